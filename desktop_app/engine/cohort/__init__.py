@@ -1,0 +1,1 @@
+"""Tables and cases to predictors and outcomes."""

@@ -1,0 +1,1 @@
+"""A model and a patient to worlds, votes and a verdict."""

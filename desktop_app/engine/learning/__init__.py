@@ -1,0 +1,1 @@
+"""A training table to a validated model."""

@@ -1,0 +1,1 @@
+"""Panels observe the state and never call each other."""

@@ -1,0 +1,1 @@
+"""Wizards edit a recipe."""

@@ -52,7 +52,7 @@ def _shown(cell: Cell) -> str:
 
 
 def print_results(form: Format, document: object, rows: Sequence[Sequence[Cell]]) -> None:
-    """Print `document` as JSON, or `rows` (header first) as CSV or aligned text. Dataclasses become objects."""
+    """Print `document` as JSON, or `rows` (header first) as CSV or aligned text."""
     if form is Format.JSON:
         typer.echo(json.dumps(document, indent=2, default=asdict, allow_nan=False))
     elif form is Format.CSV:

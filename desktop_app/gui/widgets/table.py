@@ -1,0 +1,130 @@
+"""A read-only table that sorts, copies and exports."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from io import StringIO
+from pathlib import Path
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor, QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QTableView
+
+from desktop_app.gui.state.jobs import JobRunner
+from desktop_app.gui.widgets.dialogs import ask_to_save
+from desktop_app.gui.widgets.text import tooltip
+from desktop_app.report.spreadsheet import Cell, save_rows, write_csv
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+ROOT = QModelIndex()
+FITTED_COLUMNS = 40
+"""Columns past these keep the default width, so that a very wide table shows at once."""
+
+
+class RowsModel(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.header: Sequence[str] = ()
+        self.rows: Sequence[Sequence[Cell]] = ()
+        self.order: list[int] = []
+        self.tips: Mapping[tuple[int, int], str] = {}
+        self.colours: Mapping[tuple[int, int], str] = {}
+        self.number_format = ".2f"
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.header)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> object:
+        named = orientation is Qt.Orientation.Horizontal and role == Role.DisplayRole
+        return self.header[section] if named and section < len(self.header) else None
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> object:
+        row, column = place = self.order[index.row()], index.column()
+        cell = self.rows[row][column]
+        if role == Role.DisplayRole:
+            if cell is None:
+                return "–"
+            return format(cell, self.number_format) if isinstance(cell, float) else str(cell)
+        if role == Role.TextAlignmentRole and not isinstance(cell, str):
+            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        if role == Role.ToolTipRole:
+            return tooltip(self.tips.get(place, cell if isinstance(cell, str) else ""))
+        if role == Role.ForegroundRole and place in self.colours:
+            return QColor(self.colours[place])
+        return None
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        def key(row: int) -> tuple[int, float, str]:
+            cell = self.rows[row][column]
+            return (1, 0, cell.casefold()) if isinstance(cell, str) else (2 * (cell is None), cell or 0, "")
+
+        self.beginResetModel()
+        self.order = list(range(len(self.rows)))
+        if 0 <= column < len(self.header):
+            self.order.sort(key=key, reverse=order is Qt.SortOrder.DescendingOrder)
+        self.endResetModel()
+
+
+class Table(QTableView):
+    def __init__(self, jobs: JobRunner, name: str, number_format: str = ".2f") -> None:
+        super().__init__()
+        self._jobs = jobs
+        self.content = RowsModel()
+        self.content.number_format = number_format
+        self.setModel(self.content)
+        self.setAccessibleName(name)
+        self.setAlternatingRowColors(True)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        self.horizontalHeader().setResizeContentsPrecision(20)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.setSortingEnabled(True)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        copy = self.addAction("Copy", QKeySequence.StandardKey.Copy)
+        copy.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        copy.triggered.connect(self.copy)
+        kinds = {"csv": "CSV table", "xlsx": "Excel workbook"}
+        self.addAction("Export…").triggered.connect(
+            lambda: ask_to_save(self, f"Export {name}", name, kinds, self.export)
+        )
+
+    def fill(
+        self,
+        header: Sequence[str],
+        rows: Sequence[Sequence[Cell]],
+        tips: Mapping[tuple[int, int], str] | None = None,
+        colours: Mapping[tuple[int, int], str] | None = None,
+    ) -> None:
+        """`tips` and `colours` are keyed by (row, column) of `rows`."""
+        content, titles = self.content, self.horizontalHeader()
+        content.header, content.rows, content.tips, content.colours = header, rows, tips or {}, colours or {}
+        content.sort(titles.sortIndicatorSection(), titles.sortIndicatorOrder())
+        for column in range(min(len(header), FITTED_COLUMNS)):
+            self.resizeColumnToContents(column)
+
+    def source_row(self, index: QModelIndex) -> int:
+        """The place of a shown row in the rows that were given."""
+        return self.content.order[index.row()]
+
+    def _rows(self, shown: Sequence[int]) -> list[Sequence[Cell]]:
+        return [self.content.header, *(self.content.rows[self.content.order[row]] for row in shown)]
+
+    def copy(self) -> None:
+        """Copy the selected rows, or all if none is selected."""
+        selected = sorted(index.row() for index in self.selectionModel().selectedRows())
+        text = StringIO()
+        write_csv(text, self._rows(selected or range(len(self.content.rows))), delimiter="\t")
+        QGuiApplication.clipboard().setText(text.getvalue())
+
+    def export(self, path: Path) -> None:
+        rows = self._rows(range(len(self.content.rows)))
+        self._jobs.save(path, partial(save_rows, path, rows))

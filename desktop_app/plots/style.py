@@ -1,0 +1,13 @@
+"""The colours of the window and its charts. They stay apart for colour-blind readers."""
+
+BACKGROUND = "#14181d"
+PANEL = "#1d232a"
+RAISED = "#2a323c"
+BORDER = "#3a4552"
+TEXT = "#e3e8ee"
+MUTED = "#9daab8"
+ACCENT = "#56b4e9"
+SELECTION = "#2b5f85"
+GOOD = "#4cc9a4"
+CAUTION = "#f0c24b"
+BAD = "#ff8a65"

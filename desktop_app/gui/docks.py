@@ -45,8 +45,9 @@ class Docks:
         window.setCorner(Qt.Corner.BottomLeftCorner, LEFT)
         window.setCorner(Qt.Corner.BottomRightCorner, RIGHT)
         window.setTabPosition(BELOW, QTabWidget.TabPosition.South)
-        self.named = {name: QDockWidget(name, window, objectName=name) for name in panels}
+        self.named = {name: QDockWidget(name, window) for name in panels}
         for name, panel in panels.items():
+            self.named[name].setObjectName(name)
             self.named[name].setWidget(panel)
         self.layout: Layout | None = None
 

@@ -4,7 +4,9 @@ from html import escape
 from pathlib import Path
 
 import pyqtgraph as pg
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QBuffer
+from PySide6.QtGui import QColor, QImage, QImageWriter, QPaintDevice, QPainter
+from PySide6.QtSvg import QSvgGenerator
 
 from desktop_app.engine.files import atomic
 from desktop_app.plots.style import BACKGROUND, MUTED
@@ -27,19 +29,28 @@ class Chart(pg.PlotWidget):
             self.setLabel(side, escape(label))
             self.showLabel(side, bool(label))
 
-    def picture(self) -> QImage:
-        from pyqtgraph.exporters import ImageExporter
+    def _draw(self, device: QPaintDevice) -> None:
+        with QPainter(device) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.fillRect(painter.viewport(), QColor(BACKGROUND))
+            self.render(painter)
 
-        exporter = ImageExporter(self.scene())
-        exporter.parameters()["width"] = 2 * self.width()
-        return exporter.export(toBytes=True)
+    def picture(self) -> QImage:
+        image = QImage(2 * self.viewport().size(), QImage.Format.Format_RGB32)
+        self._draw(image)
+        return image
 
     def save(self, path: Path) -> None:
         """Save as SVG if the name ends so, else as PNG."""
-        from pyqtgraph.exporters import SVGExporter
-
+        content = QBuffer()
+        if path.suffix.lower() == ".svg":
+            drawing = QSvgGenerator()
+            drawing.setOutputDevice(content)
+            drawing.setSize(self.viewport().size())
+            drawing.setViewBox(self.viewport().rect())
+            drawing.setResolution(self.logicalDpiX())
+            self._draw(drawing)
+        else:
+            QImageWriter(content, b"png").write(self.picture())
         with atomic(path) as draft:
-            if path.suffix.lower() == ".svg":
-                draft.write_bytes(SVGExporter(self.scene()).export(toBytes=True))
-            elif not self.picture().save(str(draft), "PNG"):  # type: ignore[call-overload]
-                raise OSError(0, "the picture did not fit on the disk")
+            draft.write_bytes(content.data().data())

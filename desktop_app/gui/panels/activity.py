@@ -26,8 +26,10 @@ class JobRow(QWidget):
         super().__init__()
         self._jobs, self._place, self._key = jobs, place, key
         self.label = Label(wrap=False)
-        self.bar = QProgressBar(textVisible=False, maximum=1000, minimumWidth=140, maximumWidth=140)
-        self.cancel = QToolButton(text="Cancel")
+        self.bar = QProgressBar(textVisible=False, maximum=1000)
+        self.bar.setFixedWidth(140)
+        self.cancel = QToolButton()
+        self.cancel.setText("Cancel")
         self.cancel.clicked.connect(self._cancel)
         row = QHBoxLayout(self)
         row.setContentsMargins(4, 0, 4, 0)

@@ -71,24 +71,18 @@ class Docks:
         for dock in self.named.values():
             window.removeDockWidget(dock)
         for area, names in PLACES[layout].items():
-            first, *rest = docks = [self.named[name] for name in names if name in self.named] or [None]
-            if first is None:
-                continue
+            docks = [self.named[name] for name in names if name in self.named]
             for dock in docks:
                 window.addDockWidget(area, dock)
                 dock.setFloating(False)
                 dock.show()
+            whole, direction = window.width(), Qt.Orientation.Horizontal
             if area is BELOW:
-                for dock in rest:
-                    window.tabifyDockWidget(first, dock)
-                first.raise_()
-                window.resizeDocks(
-                    [first], [round(SHARES[layout][area] * window.height())], Qt.Orientation.Vertical
-                )
-            else:
-                window.resizeDocks(
-                    [first], [round(SHARES[layout][area] * window.width())], Qt.Orientation.Horizontal
-                )
+                whole, direction = window.height(), Qt.Orientation.Vertical
+                for dock in docks[1:]:
+                    window.tabifyDockWidget(docks[0], dock)
+                docks[0].raise_()
+            window.resizeDocks(docks, [round(SHARES[layout][area] * whole)] * len(docks), direction)
 
     def reveal(self, name: str) -> None:
         self.named[name].show()

@@ -1,0 +1,60 @@
+"""Numbers as people write them: either decimal mark, and thousands in groups."""
+
+import re
+from collections.abc import Iterable
+from typing import Literal
+
+Mark = Literal[".", ","]
+MARKS: tuple[Mark, Mark] = (".", ",")
+
+
+def _pattern(mark: str, group: str) -> re.Pattern[str]:
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+)"
+    return re.compile(rf"[+\-−]?(?:{whole}(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d{{1,3}})?", re.ASCII)
+
+
+_NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+_PLAIN = {
+    ".": str.maketrans("−", "-", ", '’"),
+    ",": str.maketrans("−,", "-.", ". '’"),
+}
+LARGEST = 1e100
+
+
+def parse(text: str, mark: Mark) -> float | None:
+    if not _NUMBER[mark].fullmatch(text):
+        return None
+    number = float(text.translate(_PLAIN[mark]))
+    return number if abs(number) < LARGEST else None
+
+
+def is_number(text: str) -> bool:
+    return parse(text, ".") is not None or parse(text, ",") is not None
+
+
+def reads_two_ways(text: str) -> bool:
+    """True of `1,234` and `1.234`."""
+    return len({parse(text, mark) for mark in MARKS} - {None}) == 2
+
+
+def proven_marks(texts: Iterable[str]) -> set[Mark]:
+    """The decimal marks that some text cannot be read without."""
+    proven: set[Mark] = set()
+    for text in texts:
+        if "," in text or ("." in text and "." not in proven):
+            fitting = [mark for mark in MARKS if _NUMBER[mark].fullmatch(text)]
+            if len(fitting) == 1:
+                proven.update(fitting)
+    return proven
+
+
+def typed(text: str) -> float | None:
+    """One value with no others to go by. `1,234` could be either of two numbers, so it is neither."""
+    if "," in text and reads_two_ways(text):
+        return None
+    number = parse(text, ".")
+    return parse(text, ",") if number is None else number
+
+
+def spell(number: float) -> str:
+    return f"{number + 0.0:.15g}"

@@ -1,18 +1,39 @@
 """The entry point. Commands import the engine when they run, so that `--help` comes up at once."""
 
 import sys
+from typing import Annotated
 
 import typer
 
+from desktop_app import product_version
+from desktop_app.cli import desktop, modelling
 from desktop_app.cli.output import print_finding
 from desktop_app.engine.crash import explain
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 
-@app.callback()
-def isodrift() -> None:
-    """Outcome modelling for radiation oncology."""
+app.command("open")(desktop.open_paths)
+app.command()(desktop.demo)
+app.command()(modelling.train)
+app.command()(modelling.predict)
+app.command()(desktop.self_test)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"Isodrift {product_version()}")
+        raise typer.Exit
+
+
+@app.callback(invoke_without_command=True)
+def isodrift(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, is_eager=True)] = False,
+) -> None:
+    """Outcome modelling for radiation oncology. With no command, opens the window."""
+    if context.invoked_subcommand is None:
+        desktop.show_window([])
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""Where the product keeps its own files, and how it writes any file."""
+"""The kinds of file that the product knows, where it keeps its own, and how it writes any."""
 
 import os
 from collections.abc import Iterator
@@ -11,6 +11,9 @@ from platformdirs import PlatformDirs
 from desktop_app.engine.errors import InputError
 
 FOLDERS = PlatformDirs("Isodrift", appauthor=False)
+MODEL_SUFFIX = ".isomodel"
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES)
 
 
 @contextmanager

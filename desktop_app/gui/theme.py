@@ -33,6 +33,7 @@ QLabel[role="strong"] {{ font-weight: bold; }}
 QLabel[role="figure"] {{ font-size: 24pt; font-weight: bold; }}
 QLabel[role="good"] {{ color: {GOOD}; font-weight: bold; }}
 QLabel[role="caution"] {{ color: {CAUTION}; font-weight: bold; }}
+QLabel[role="note"] {{ color: {CAUTION}; }}
 QLabel[role="bad"] {{ color: {BAD}; font-weight: bold; }}
 QLabel[role="badge"] {{ background: {CAUTION}; color: {BACKGROUND}; font-weight: bold;
     border-radius: 3px; padding: 1px 6px; }}

@@ -1,41 +1,182 @@
 """The main window."""
 
-from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QMainWindow
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 
+from PySide6.QtCore import QByteArray
+from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
+
+from desktop_app import product_version
+from desktop_app.engine.files import MODEL_SUFFIX, TABLE_SUFFIXES
 from desktop_app.gui.docks import Docks, Layout
 from desktop_app.gui.panels.activity import FindingsButton, FindingsPanel, JobRow, JobsPanel
+from desktop_app.gui.panels.cohort_table import CohortTablePanel
+from desktop_app.gui.panels.model import NO_MODEL, ModelView, ask_to_save_model
+from desktop_app.gui.panels.prediction.panel import NOT_A_DEVICE, PredictionPanel
 from desktop_app.gui.patient_layout import CasePanels
 from desktop_app.gui.state.app import State
-from desktop_app.gui.widgets.dialogs import tell
-from desktop_app.gui.widgets.text import Label
+from desktop_app.gui.widgets.dialogs import ask_file, ask_folder, settings, tell
+
+RECENT = 8
 
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
+        self.setWindowTitle("Isodrift")
+        self.setAcceptDrops(True)
         self.resize(1366, 730)
         self.state = state = State()
         self.case_panels = CasePanels(state)
+        self.prediction = PredictionPanel(state)
+        self.cohort = CohortTablePanel(state)
+        self.model_view = ModelView(state.jobs, NO_MODEL)
         self.docks = Docks(
             self,
-            {Layout.PATIENT: self.case_panels.viewer, Layout.COHORT: Label()},
+            {Layout.PATIENT: self.case_panels.viewer, Layout.COHORT: self.cohort},
             {
                 **self.case_panels.docks,
-                "Prediction": Label(),
+                "Prediction": self.prediction,
+                "Model": self.model_view,
                 "Findings": FindingsPanel(state.findings, state.jobs),
                 "Jobs": JobsPanel(state.jobs),
             },
         )
-        self.case_panels.fill_menu(self.menuBar().addMenu("&Case"))
-        bar = self.addToolBar("Patient")
-        bar.setObjectName("Patient")
+        self.commands: dict[str, QAction] = {}
+        self._add_menus()
+        self._add_bars()
+        state.jobs.failure.connect(partial(tell, self))
+        state.jobs.saved.connect(lambda path: self.statusBar().showMessage(f"Saved {path}", 8000))
+        state.modelling.model.watch(self.model_view.show_model)
+        state.modelling.model.watch(lambda model: self.commands["Save model…"].setEnabled(model is not None))
+        self.cohort.patient_opened.connect(self.commands["Patient"].trigger)
+        self.commands["Patient"].trigger()
+
+    def _command(self, menu: QMenu, text: str, shortcut: str, run: Callable[[], object]) -> QAction:
+        action = self.commands[text.replace("&", "")] = menu.addAction(text)
+        action.setShortcut(QKeySequence(shortcut))
+        action.triggered.connect(lambda: run())
+        return action
+
+    def _add_menus(self) -> None:
+        file, case, model, view, about = map(
+            self.menuBar().addMenu, ("&File", "&Case", "&Model", "&View", "&Help")
+        )
+        self._command(
+            file, "Open &DICOM…", "Ctrl+O", partial(ask_folder, self, "Open a DICOM folder", self.open)
+        )
+        self._command(
+            file,
+            "Open DICOM &archive…",
+            "",
+            partial(ask_file, self, "Open", "Zip archives (*.zip)", self.open),
+        )
+        self._command(file, "Open &table…", "Ctrl+Shift+O", self._ask_table)
+        models = f"Isodrift models (*{MODEL_SUFFIX})"
+        self._command(
+            file, "Open &model…", "Ctrl+M", partial(ask_file, self, "Open a model", models, self.open)
+        )
+        recent = file.addMenu("Open &recent")
+        recent.aboutToShow.connect(partial(self._list_recent, recent))
+        self._command(file, "Open the &synthetic demo", "", self.state.open_demo)
+        file.addSeparator()
+        self._command(file, "&Quit", "Ctrl+Q", self.close)
+        self.case_panels.fill_menu(case)
+        self._command(model, "&Train model…", "Ctrl+T", self._train)
+        self._command(model, "&Save model…", "Ctrl+S", self._save_model)
+        layouts = QActionGroup(self)
+        for number, layout in enumerate(Layout, 1):
+            action = self._command(view, f"&{layout}", f"Ctrl+{number}", partial(self.docks.switch, layout))
+            action.setCheckable(True)
+            layouts.addAction(action)
+        self._command(view, "&Reset layout", "", self.docks.reset)
+        view.addSeparator()
+        view.addActions([dock.toggleViewAction() for dock in self.docks.named.values()])
+        text = f"Isodrift {product_version()}\nOutcome modelling for radiation oncology.\n\n{NOT_A_DEVICE}"
+        self._command(about, "&About Isodrift", "", partial(QMessageBox.about, self, "About Isodrift", text))
+
+    def _add_bars(self) -> None:
+        bar = self.addToolBar("Toolbar")
+        bar.setObjectName("Toolbar")
+        bar.setMovable(False)
+        bar.toggleViewAction().setVisible(False)
+        for group in (("Patient", "Cohort"), ("Open DICOM…", "Open table…", "Train model…")):
+            bar.addActions([self.commands[name] for name in group])
+            bar.addSeparator()
         bar.addWidget(self.case_panels.banner)
-        self.statusBar().addPermanentWidget(JobRow(state.jobs))
-        self.statusBar().addPermanentWidget(FindingsButton(state.findings))
-        state.jobs.failure.connect(lambda finding: tell(self, finding))
-        self.docks.switch(Layout.PATIENT)
+        findings = FindingsButton(self.state.findings)
+        findings.clicked.connect(lambda: self.docks.reveal("Findings"))
+        self.statusBar().addPermanentWidget(JobRow(self.state.jobs))
+        self.statusBar().addPermanentWidget(findings)
+
+    def open(self, *paths: Path) -> None:
+        known = [str(path.absolute()) for path in paths] + self._recent()
+        settings().setValue("recent", list(dict.fromkeys(known))[:RECENT])
+        self.state.open(paths)
+        tables = all(path.suffix.lower() in TABLE_SUFFIXES for path in paths)
+        self.commands[Layout.COHORT if tables else Layout.PATIENT].trigger()
+
+    def _recent(self) -> list[str]:
+        return list(settings().value("recent", [], list))  # type: ignore[call-overload]
+
+    def _list_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for name in self._recent():
+            menu.addAction(name.replace("&", "&&")).triggered.connect(
+                lambda *_, name=name: self.open(Path(name))
+            )
+        if menu.isEmpty():
+            menu.addAction("Nothing yet").setEnabled(False)
+
+    def _ask_table(self) -> None:
+        ask_file(self, "Open an outcomes table", f"Tables (*{' *'.join(TABLE_SUFFIXES)})", self.open)
+
+    def _train(self) -> None:
+        opened = self.state.modelling.table.value
+        if opened is None:
+            self._ask_table()
+            return
+        from desktop_app.gui.wizards.training import TrainingWizard
+
+        wizard = TrainingWizard(self, self.state, opened)
+        wizard.accepted.connect(self.commands["Patient"].trigger)
+        wizard.open()
+
+    def _save_model(self) -> None:
+        if model := self.state.modelling.model.value:
+            ask_to_save_model(self, self.state, model)
+
+    def restore(self) -> None:
+        geometry = settings().value("geometry")
+        if isinstance(geometry, QByteArray):
+            self.restoreGeometry(geometry)
+
+    def remember(self) -> None:
+        settings().setValue("geometry", self.saveGeometry())
+        self.docks.save()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open(*(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if event.spontaneous() or self.sender():
+            buttons = QMessageBox.StandardButton
+            answer = buttons.Discard
+            if self.state.modelling.unsaved:
+                question = "The model that you trained has not been saved."
+                answer = QMessageBox.warning(
+                    self, "Isodrift", question, buttons.Save | buttons.Discard | buttons.Cancel
+                )
+            if answer == buttons.Save:
+                self._save_model()
+            if answer != buttons.Discard:
+                event.ignore()
+                return
         self.state.jobs.shut_down()
         super().closeEvent(event)

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -40,6 +40,8 @@ class Table:
     reading: Reading = field(default_factory=Reading)
     sheets: Sequence[str] = ()
     findings: tuple[Finding, ...] = ()
+    whole: "Table | None" = None
+    """The table that these rows were taken from. It may show how the numbers are written."""
 
     @cached_property
     def _places(self) -> dict[str, list[int]]:
@@ -54,6 +56,8 @@ class Table:
 
     @cached_property
     def _marks(self) -> set[numbers.Mark]:
+        if self.whole:
+            return self.whole._marks
         return numbers.proven_marks({cell for row in self.rows for cell in row if isinstance(cell, str)})
 
     def __contains__(self, name: str) -> bool:
@@ -86,8 +90,20 @@ class Table:
             )
         return self._columns[place]
 
-    def id_column(self) -> str | None:
-        """The first column whose name says that it identifies patients."""
+    def only(self, rows: Sequence[int]) -> "Table":
+        if len(rows) == len(self.rows):
+            return self
+        kept, lines = [self.rows[row] for row in rows], [self.lines[row] for row in rows]
+        return replace(self, rows=kept, lines=lines, whole=self.whole or self)
+
+    def about(self, patient: str, id_column: str | None) -> "Table":
+        ids = self.ids(self.id_column(id_column))
+        return self.only([row for row, id_ in enumerate(ids) if key(id_) == key(patient)])
+
+    def id_column(self, expected: str | None = None) -> str | None:
+        """The expected column, or else the first whose name says that it identifies patients."""
+        if expected and expected in self:
+            return expected
         return next((name for name in self.header if names_patients(name)), None)
 
     def ids(self, column: str | None) -> list[str]:

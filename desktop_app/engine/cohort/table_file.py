@@ -14,12 +14,11 @@ from desktop_app.engine.cohort.column import Cell, text_of
 from desktop_app.engine.cohort.reading import Reading
 from desktop_app.engine.cohort.table import Table
 from desktop_app.engine.errors import InputError, nearest
+from desktop_app.engine.files import WORKBOOK_SUFFIXES
 from desktop_app.engine.findings import Finding, info
 from desktop_app.engine.progress import SILENT, Progress
 from desktop_app.engine.spelling import key, listed
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS)
 ENCODINGS = ("utf_8", "utf_16", "cp1252")
 """Those that Excel writes. Others can be named in the reading."""
 DELIMITERS = "\t;,|"
@@ -39,7 +38,7 @@ def read_table(path: Path, reading: Reading | None = None, progress: Progress = 
         raise InputError(path.name, f"It is larger than the limit of {MAX_BYTES // 2**20} MB for a table.")
     findings: list[Finding] = []
     sheets: Sequence[str] = ()
-    if path.suffix.lower() in WORKBOOKS:
+    if path.suffix.lower() in WORKBOOK_SUFFIXES:
         sheets, raw = _workbook(path, reading.sheet)
         if len(sheets) > 1 and not reading.sheet:
             cause = f"The largest sheet, '{sheets[0]}', was read, and not {listed(sheets[1:])}."
@@ -146,7 +145,7 @@ def _workbook(path: Path, wanted: str | None) -> tuple[list[str], Iterator[Line]
 
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
+            sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names]
     except CalamineError as problem:
         raise InputError(
             path.name, f"It cannot be read as a workbook ({problem}).", "Save it again, with no password."

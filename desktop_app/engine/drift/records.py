@@ -13,8 +13,8 @@ from desktop_app.engine.drift.votes import Votes
 from desktop_app.engine.learning.fitting import Fit
 from desktop_app.engine.learning.learners import Logistic
 from desktop_app.engine.learning.scorers import Floats, Scorer, join
-from desktop_app.engine.learning.threads import map_fits
 from desktop_app.engine.progress import SILENT, Progress
+from desktop_app.engine.threads import map_threads
 
 MOST_SOLVED = 8192
 KERNEL_EFFORT = 10**8
@@ -60,4 +60,6 @@ def refit_records(cohort: Cohort, fitted: Fit, box: Box, progress: Progress = SI
         return join(scorers)
 
     batches = [moves[start : start + BATCH] for start in range(0, len(moves), BATCH)]
-    return RecordWorlds(tuple(map_fits(refit, batches, progress, "refitting record worlds")), worlds, exact)
+    return RecordWorlds(
+        tuple(map_threads(refit, batches, progress, "refitting record worlds")), worlds, exact
+    )

@@ -10,9 +10,9 @@ from desktop_app.engine.learning.fitting import Fit
 from desktop_app.engine.learning.newton import sigmoid
 from desktop_app.engine.learning.resampling import bootstrap_counts
 from desktop_app.engine.learning.scorers import Floats, Scorer, join
-from desktop_app.engine.learning.threads import map_fits
 from desktop_app.engine.progress import SILENT, Progress
 from desktop_app.engine.stored import Array
+from desktop_app.engine.threads import map_threads
 
 REFITS = 200
 
@@ -40,6 +40,6 @@ def bootstrap(cohort: Cohort, fitted: Fit, progress: Progress = SILENT) -> Refit
         scores = scorer.score(examples.features[left_out])[:, 0]
         return scorer, platt(scores, cohort.outcomes[left_out], cohort.weights[left_out])
 
-    refits = map_fits(refit, list(bootstrap_counts(cohort, REFITS, seed=2)), progress, "bootstrapping")
+    refits = map_threads(refit, list(bootstrap_counts(cohort, REFITS, seed=2)), progress, "bootstrapping")
     slopes, intercepts = np.array([(line.slope, line.intercept) for _, line in refits]).T
     return Refits(join([scorer for scorer, _ in refits]), slopes, intercepts)

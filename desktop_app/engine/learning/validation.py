@@ -13,9 +13,9 @@ from desktop_app.engine.learning.learners import Learner
 from desktop_app.engine.learning.newton import sigmoid
 from desktop_app.engine.learning.resampling import FOLDS, bootstrap_counts, held_out
 from desktop_app.engine.learning.scorers import Floats
-from desktop_app.engine.learning.threads import map_fits
 from desktop_app.engine.progress import SILENT, Progress
 from desktop_app.engine.stored import Array
+from desktop_app.engine.threads import map_threads
 
 REPEATS = 5
 SAMPLES = 400
@@ -61,7 +61,7 @@ def validate(cohort: Cohort, learner: Learner, progress: Progress = SILENT) -> V
         return fitted.calibration.log_odds(fitted.score(cohort.values[held]))
 
     folds = [(repeat, held) for repeat in range(REPEATS) for held in held_out(cohort, repeat)]
-    results = map_fits(predict, [held for _, held in folds], progress.part(0, 0.95), "cross-validating")
+    results = map_threads(predict, [held for _, held in folds], progress.part(0, 0.95), "cross-validating")
     log_odds = np.empty((REPEATS, len(cohort)))
     for (repeat, held), result in zip(folds, results, strict=True):
         log_odds[repeat, held] = result

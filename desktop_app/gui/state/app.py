@@ -1,8 +1,21 @@
 """The one state object that every panel observes."""
 
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from desktop_app.engine.dicom.case import Case
+from desktop_app.engine.dicom.choices import Choices
+from desktop_app.engine.files import MODEL_SUFFIX, TABLE_SUFFIXES
+from desktop_app.engine.progress import Progress
 from desktop_app.gui.state.findings import Findings
 from desktop_app.gui.state.jobs import JobRunner
+from desktop_app.gui.state.modelling import ModellingState
 from desktop_app.gui.state.patient import PatientState
+from desktop_app.gui.state.prediction import PredictionState
+
+if TYPE_CHECKING:
+    from desktop_app.engine.workflows.demo.study import DemoFiles
 
 
 class State:
@@ -10,3 +23,38 @@ class State:
         self.findings = Findings()
         self.jobs = JobRunner(self.findings)
         self.patient = PatientState(self.jobs, self.findings)
+        self.modelling = ModellingState(self.jobs, self.findings)
+        self.prediction = PredictionState(self.jobs, self.patient, self.modelling)
+        self.folders: list[Path] = []
+
+    def cases(self) -> list[tuple[Case, Choices]]:
+        """Every open case, with what the user has chosen for it."""
+        catalogue = self.patient.catalogue.value
+        return [(case, self.patient.choices_for(case)) for case in catalogue.cases] if catalogue else []
+
+    def open(self, paths: Sequence[Path]) -> None:
+        """Tables and models are known by their names. The rest is searched for DICOM."""
+        folders = []
+        for path in paths:
+            suffix = path.suffix.lower() * path.is_file()
+            if suffix == MODEL_SUFFIX:
+                self.modelling.open_model(path)
+            elif suffix in TABLE_SUFFIXES:
+                self.modelling.open_table(path)
+            else:
+                folders.append(path.absolute())
+        if folders:
+            self.patient.open(folders, then=lambda: setattr(self, "folders", folders))
+
+    def open_demo(self) -> None:
+        def prepare(progress: Progress) -> "DemoFiles":
+            from desktop_app.engine.workflows.demo.study import prepare_demo
+
+            return prepare_demo(progress)
+
+        self.jobs.submit(
+            "demo",
+            "Making the synthetic study",
+            prepare,
+            lambda demo: self.open([demo.dicom, demo.table, demo.model]),
+        )

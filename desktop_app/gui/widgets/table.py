@@ -9,6 +9,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QTableView
 
+from desktop_app.engine.cohort.numbers import typed
 from desktop_app.gui.state.jobs import JobRunner
 from desktop_app.gui.widgets.dialogs import ask_to_save
 from desktop_app.gui.widgets.text import tooltip
@@ -59,6 +60,8 @@ class RowsModel(QAbstractTableModel):
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         def key(row: int) -> tuple[int, float, str]:
             cell = self.rows[row][column]
+            if isinstance(cell, str) and (number := typed(cell)) is not None:
+                cell = number
             return (1, 0, cell.casefold()) if isinstance(cell, str) else (2 * (cell is None), cell or 0, "")
 
         self.beginResetModel()

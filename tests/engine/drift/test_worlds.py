@@ -22,7 +22,7 @@ def test_votes_equal_refitting_every_world(learner):
     cohort = cohort_of(values, outcomes)
     fitted = fit(cohort, learner)
     box = Box.of([Sigma(sigma, "typed") for sigma in sigmas], fitted.preparation)
-    cutoff, features = fitted.calibration.cutoff(0.4), fitted.preparation.apply(patients)
+    cutoff, features = np.median(fitted.score(patients)), fitted.preparation.apply(patients)
     expected = every_world(learner, values, outcomes, sigmas, patients)
     records = refit_records(cohort, fitted, box).votes(features, cutoff)
     population = [population_votes(fitted.scorer, box, row, cutoff) for row in features]

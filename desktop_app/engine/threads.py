@@ -1,4 +1,4 @@
-"""Many fits on all cores. The solvers release the GIL, so threads are enough."""
+"""Work on all cores, for arithmetic that releases the GIL."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -13,7 +13,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 
-def map_fits(work: Callable[[T], R], items: Sequence[T], progress: Progress, message: str) -> list[R]:
+def map_threads(work: Callable[[T], R], items: Sequence[T], progress: Progress, message: str) -> list[R]:
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(os.cpu_count()) as pool:
         futures = [pool.submit(work, item) for item in items]
         try:

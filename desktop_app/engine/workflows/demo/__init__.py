@@ -1,0 +1,1 @@
+"""The synthetic prostate study. No real patient is in it."""

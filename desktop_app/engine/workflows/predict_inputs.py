@@ -1,0 +1,58 @@
+"""The patients of a table or a DICOM folder, ready for a model."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from desktop_app.engine.cohort.reading import Reading
+from desktop_app.engine.cohort.table_file import read_table
+from desktop_app.engine.errors import InputError
+from desktop_app.engine.files import TABLE_SUFFIXES
+from desktop_app.engine.findings import Finding, warning
+from desktop_app.engine.progress import SILENT, Progress
+from desktop_app.engine.spelling import key
+from desktop_app.engine.study.model import Model
+from desktop_app.engine.workflows.patients import Patient, table_patients, values_by_patient
+
+
+def read_patients(
+    model: Model,
+    source: Path,
+    typed: Mapping[str, str],
+    clinical: Path | None = None,
+    id_column: str | None = None,
+    progress: Progress = SILENT,
+) -> tuple[list[Patient], list[Finding]]:
+    """`typed` fills in what the files lack. `clinical` is a table to join to DICOM cases."""
+    is_table = source.is_file() and source.suffix.lower() in TABLE_SUFFIXES
+    if is_table and clinical:
+        raise InputError(clinical.name, "A second table can only be joined to a DICOM folder.")
+    patients: list[Patient] = []
+    findings: list[Finding] = []
+    if path := source if is_table else clinical:
+        # What the cohort's odd values meant still holds. How its file was saved may not.
+        table = read_table(path, Reading(values=model.recipe.reading.values), progress.part(0, 0.2))
+        patients, findings = table_patients(model, table, id_column), list(table.findings)
+    if not is_table:
+        from desktop_app.engine.workflows.case_values import measure_path
+
+        known = values_by_patient(patients)
+        cases, found = measure_path(source, model.recipe, progress.part(0.2, 1))
+        patients = [Patient(case.patient, known.get(key(case.patient), {}), case) for case in cases]
+        findings += found
+    for name, text in typed.items():
+        lacking = {patient.id for patient in patients if patient.values.get(name, "") == ""}
+        if len(lacking) > 1:
+            findings.append(warning(name, f"The one value {text} is used for {len(lacking):,} patients."))
+        if any(patient.values.get(name, "") != "" for patient in patients):
+            findings.append(warning(name, f"Where the table has a value, it is used and {text} is not."))
+    filled = [
+        {
+            **patient.values,
+            **{name: text for name, text in typed.items() if patient.values.get(name, "") == ""},
+        }
+        for patient in patients
+    ]
+    return [
+        replace(patient, values=values) for patient, values in zip(patients, filled, strict=True)
+    ], findings

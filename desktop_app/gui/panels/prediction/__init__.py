@@ -1,0 +1,1 @@
+"""The prediction for the patient on show."""

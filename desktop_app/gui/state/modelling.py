@@ -1,0 +1,70 @@
+"""The open table, and the model in use."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from desktop_app.engine.progress import Progress
+from desktop_app.gui.state.findings import Findings
+from desktop_app.gui.state.jobs import JobRunner
+from desktop_app.gui.state.value import Value
+
+if TYPE_CHECKING:
+    from desktop_app.engine.cohort.table import Table
+    from desktop_app.engine.study.model import Model
+
+
+@dataclass(frozen=True, eq=False)
+class OpenTable:
+    path: Path
+    table: "Table"
+
+    def id_column(self, model: "Model | None") -> str | None:
+        return self.table.id_column(model.recipe.id if model else None)
+
+
+class ModellingState:
+    def __init__(self, jobs: JobRunner, findings: Findings) -> None:
+        self._jobs, self._findings = jobs, findings
+        self.table: Value[OpenTable | None] = Value(None)
+        self.model: Value[Model | None] = Value(None)
+        self._on_disk: Model | None = None
+        self.table.watch(lambda opened: findings.post("table", opened.table.findings if opened else ()))
+        self.model.watch(lambda model: findings.post("model", model.findings if model else ()))
+
+    @property
+    def unsaved(self) -> bool:
+        return self.model.value is not None and self.model.value is not self._on_disk
+
+    def row_ids(self) -> list[str]:
+        opened = self.table.value
+        return opened.table.ids(opened.id_column(self.model.value)) if opened else []
+
+    def open_table(self, path: Path) -> None:
+        def read(progress: Progress) -> OpenTable:
+            from desktop_app.engine.cohort.table_file import read_table
+
+            return OpenTable(path.absolute(), read_table(path, progress=progress))
+
+        self._jobs.submit("open table", f"Opening {path.name}", read, self.table.set)
+
+    def open_model(self, path: Path) -> None:
+        def read(_: Progress) -> "Model":
+            from desktop_app.engine.study.model_file import load_model
+
+            return load_model(path)
+
+        self._jobs.submit("open model", f"Opening {path.name}", read, self.use_saved)
+
+    def use_saved(self, model: "Model") -> None:
+        self._on_disk = model
+        self.model.set(model)
+
+    def save(self, model: "Model", path: Path) -> None:
+        def write() -> None:
+            from desktop_app.engine.study.model_file import save_model
+
+            save_model(model, path)
+            self._on_disk = model
+
+        self._jobs.save(path, write)

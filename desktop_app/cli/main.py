@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from desktop_app import product_version
-from desktop_app.cli import desktop, modelling
+from desktop_app.cli import desktop, dvh, modelling
 from desktop_app.cli.output import print_finding
 from desktop_app.engine.crash import explain
 
@@ -15,6 +15,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 
 app.command("open")(desktop.open_paths)
 app.command()(desktop.demo)
+app.command()(dvh.dvh)
 app.command()(modelling.train)
 app.command()(modelling.predict)
 app.command()(desktop.self_test)

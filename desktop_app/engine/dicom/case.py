@@ -89,6 +89,17 @@ class DoseFile:
 
 
 @dataclass(frozen=True)
+class Registration:
+    """One rigid transform of a Spatial Registration object."""
+
+    source: Source
+    from_frame_uid: str
+    to_frame_uid: str
+    matrix: tuple[float, ...]
+    """4 × 4, row by row."""
+
+
+@dataclass(frozen=True)
 class Case:
     """One patient's linked images, structures, plan and dose. Any of the four may be absent."""
 
@@ -105,14 +116,22 @@ class Case:
     structure_sets: tuple[StructureSetFile, ...] = ()
     """All of the patient's, for the user to choose from."""
     images: tuple[ImageSeries, ...] = ()
-    """The series in the case's frame of reference, the planning image first."""
-    registrations: tuple[Source, ...] = ()
+    """The series in the case's frame of reference or registered to it, the planning image first."""
+    registrations: tuple[Registration, ...] = ()
     findings: tuple[Finding, ...] = ()
     """How the structure set was linked, or why none was."""
 
     @property
     def plan_label(self) -> str:
         return self.plan.label if self.plan else ""
+
+    @property
+    def frame_uid(self) -> str:
+        """The frame of reference in which the case is shown."""
+        stated = [*self.structure_set.frame_uids] if self.structure_set else []
+        of_dose = [dose.frame_uid for dose in self.doses]
+        shared = [frame for frame in stated if frame in of_dose]
+        return next(filter(None, [*shared, *stated, *of_dose, *(one.frame_uid for one in self.images)]), "")
 
     @property
     def key(self) -> str:

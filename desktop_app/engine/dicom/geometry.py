@@ -78,6 +78,18 @@ class Grid:
         corner = self.origin_mm + frames[frame] * self.axes[0]
         return corner + rows[:, None, None] * self.axes[1] + columns[:, None] * self.axes[2]
 
+    def window(self, points_mm: np.ndarray, margin_mm: float = 0.0) -> tuple[slice, ...]:
+        """The smallest block of voxels, never empty, whose centres surround the points as far as any do."""
+        along = self.along_axes(points_mm)
+        lows, highs = along.min(axis=0) - margin_mm, along.max(axis=0) + margin_mm
+        return tuple(
+            slice(max(int(np.searchsorted(at, low)) - 1, 0), int(np.searchsorted(at, high, "right")) + 1)
+            for at, low, high in zip(self.nodes_mm, lows, highs, strict=True)
+        )
+
+    def cropped(self, window: tuple[slice, ...]) -> "Grid":
+        return replace(self, nodes_mm=tuple(at[part] for at, part in zip(self.nodes_mm, window, strict=True)))
+
     def moved(self, matrix: np.ndarray) -> "Grid":
         """The grid carried by a rigid (4, 4) transform."""
         turn = matrix[:3, :3]

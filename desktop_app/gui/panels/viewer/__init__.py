@@ -1,0 +1,1 @@
+"""The three linked slice views, with their tools."""

@@ -1,0 +1,1 @@
+"""Axial, coronal and sagittal cuts through a case. Only `painting` needs Qt."""

@@ -1,0 +1,50 @@
+"""From the engine's case to a scene. This runs in a job, and takes on all that is slow the first time."""
+
+import numpy as np
+
+from desktop_app.engine.dicom.image import load_image
+from desktop_app.engine.dicom.registration import find_transform
+from desktop_app.engine.errors import InputError
+from desktop_app.engine.progress import Progress
+from desktop_app.engine.workflows.dvh import LoadedCase
+from desktop_app.plots.slices.layers import DoseLayer, ImageLayer, box_around
+from desktop_app.plots.slices.look import Window
+from desktop_app.plots.slices.planes import AXIAL
+from desktop_app.plots.slices.scene import Outline, Scene
+from desktop_app.plots.style import legible
+
+
+def build_scene(loaded: LoadedCase) -> Scene:
+    """The dose and the structures. One in another frame of reference has no place in the picture."""
+    frames = ("", loaded.case.frame_uid)
+    outlines = {
+        place: Outline(legible(structure.colour), structure.solid, structure.centre_mm)
+        for place, structure in enumerate(loaded.structures)
+        if structure.centre_mm is not None and (structure.frame_uid in frames or loaded.choices.same_frame)
+    }
+    corners_mm = [outline.solid.corners_mm for outline in outlines.values() if outline.solid]
+    for outline in outlines.values():
+        outline.cut(AXIAL, outline.centre_mm[AXIAL.normal])
+    dose = loaded.dose and DoseLayer(loaded.dose, loaded.dose.hottest_mm, loaded.dose.peak_gy)
+    if dose:
+        dose.at(dose.bounds_mm)
+        dose.is_partial(dose.hottest_mm)
+        corners_mm.append(dose.bounds_mm)
+    focus_mm = box_around(np.concatenate(corners_mm)) if corners_mm else None
+    return Scene(focus_mm, dose=dose, outlines=outlines, synthetic=loaded.case.synthetic)
+
+
+def build_image(loaded: LoadedCase, uid: str, progress: Progress) -> ImageLayer:
+    case = loaded.case
+    series = next(series for series in case.images if series.uid == uid)
+    placed = series.frame_uid == case.frame_uid or loaded.choices.same_frame
+    if not placed and not find_transform(case.registrations, series.frame_uid, case.frame_uid):
+        cause = f"{series.label} is in another frame of reference than the structures, so it is not shown."
+        raise InputError(case.title, cause, "Choose another image or structure set.")
+    image = load_image(case, series, progress)
+    low, high = np.percentile(image.values[:: len(image.values) // 32 + 1, ::4, ::4], (0.1, 99.9))
+    layer = ImageLayer(
+        image, series.thickness_mm or 1.0, Window(float(low + high) / 2, float(high - low) or 1.0)
+    )
+    layer.at(layer.bounds_mm)
+    return layer

@@ -18,6 +18,7 @@ from desktop_app.report.spreadsheet import Cell, save_rows, write_csv
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 ROOT = QModelIndex()
+SPREADSHEETS = {"csv": "CSV table", "xlsx": "Excel workbook"}
 FITTED_COLUMNS = 40
 """Columns past these keep the default width, so that a very wide table shows at once."""
 
@@ -30,6 +31,7 @@ class RowsModel(QAbstractTableModel):
         self.order: list[int] = []
         self.tips: Mapping[tuple[int, int], str] = {}
         self.colours: Mapping[tuple[int, int], str] = {}
+        self.swatches: Mapping[int, str] = {}
         self.number_format = ".2f"
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -53,6 +55,8 @@ class RowsModel(QAbstractTableModel):
             return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         if role == Role.ToolTipRole:
             return tooltip(self.tips.get(place, cell if isinstance(cell, str) else ""))
+        if role == Role.DecorationRole and column == 0 and row in self.swatches:
+            return QColor(self.swatches[row])
         if role == Role.ForegroundRole and place in self.colours:
             return QColor(self.colours[place])
         return None
@@ -95,9 +99,8 @@ class Table(QTableView):
         copy = self.addAction("Copy", QKeySequence.StandardKey.Copy)
         copy.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         copy.triggered.connect(self.copy)
-        kinds = {"csv": "CSV table", "xlsx": "Excel workbook"}
         self.addAction("Export…").triggered.connect(
-            lambda: ask_to_save(self, f"Export {name}", name, kinds, self.export)
+            lambda: ask_to_save(self, f"Export {name}", name, SPREADSHEETS, self.export)
         )
 
     def fill(
@@ -106,10 +109,12 @@ class Table(QTableView):
         rows: Sequence[Sequence[Cell]],
         tips: Mapping[tuple[int, int], str] | None = None,
         colours: Mapping[tuple[int, int], str] | None = None,
+        swatches: Mapping[int, str] | None = None,
     ) -> None:
-        """`tips` and `colours` are keyed by (row, column) of `rows`."""
+        """`tips` and `colours` are keyed by (row, column) of `rows`, and `swatches` by row."""
         content, titles = self.content, self.horizontalHeader()
         content.header, content.rows, content.tips, content.colours = header, rows, tips or {}, colours or {}
+        content.swatches = swatches or {}
         content.sort(titles.sortIndicatorSection(), titles.sortIndicatorOrder())
         for column in range(min(len(header), FITTED_COLUMNS)):
             self.resizeColumnToContents(column)

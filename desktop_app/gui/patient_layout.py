@@ -5,9 +5,13 @@ from PySide6.QtWidgets import QMenu, QWidget
 from desktop_app.gui.panels.banner import Banner
 from desktop_app.gui.panels.cases import CaseBrowser
 from desktop_app.gui.panels.choices.menu import ChoiceCommands
+from desktop_app.gui.panels.constraints import ConstraintsPanel
+from desktop_app.gui.panels.dvh.panel import DvhPanel
 from desktop_app.gui.panels.structures import StructureList
 from desktop_app.gui.panels.viewer.viewer import Viewer
 from desktop_app.gui.state.app import State
+from desktop_app.gui.state.constraints import ConstraintState
+from desktop_app.gui.state.dvh import DvhState
 
 
 class CasePanels:
@@ -17,7 +21,14 @@ class CasePanels:
         self.viewer = Viewer(patient)
         self.cases = CaseBrowser(patient)
         self.structures = StructureList(patient)
-        self.docks: dict[str, QWidget] = {"Cases": self.cases, "Structures": self.structures}
+        self.dvh = DvhPanel(state.jobs, patient, DvhState(state.jobs, state.findings, patient))
+        self.constraints = ConstraintsPanel(state.jobs, patient, ConstraintState(state.jobs))
+        self.docks: dict[str, QWidget] = {
+            "Cases": self.cases,
+            "Structures": self.structures,
+            "DVH": self.dvh,
+            "Constraints": self.constraints,
+        }
 
     def fill_menu(self, menu: QMenu) -> None:
         """Add the commands that act on the case on show."""
@@ -25,6 +36,7 @@ class CasePanels:
         menu.addSeparator()
         self._choices = ChoiceCommands(self.viewer, self._patient, menu)
         menu.addSeparator()
+        menu.addAction("DVH m&etrics and indices…").triggered.connect(self.dvh.controls.metrics.click)
         views = menu.addMenu("Slice &views")
         views.addMenu(self.viewer.tools.presets)
         views.addActions(list(self.viewer.tools.commands.values()))

@@ -39,6 +39,8 @@ class DvhChart(Chart):
             self.getViewBox().addItem(mark, ignoreBounds=True)
         self.scene().sigMouseMoved.connect(self._read)
         self.disableAutoRange()
+        for side in ("left", "bottom"):
+            self.getAxis(side).setStyle(maxTickLevel=1, hideOverlappingLabels=False)
 
     def draw(self, content: Plot) -> None:
         for item in (*self._lines.values(), *self._bands.values()):
@@ -73,7 +75,7 @@ class DvhChart(Chart):
             line.setPen(_pen(trace, 3 if trace.place == highlighted else 1))
         top = max((line.yData.max() for line in self._lines.values() if line.isVisible()), default=100)
         right = self.content.max_gy * self.content.per_gy
-        self.setRange(xRange=(0, 1.03 * right or 1), yRange=(0, 1.04 * top), padding=0)
+        self.setRange(xRange=(0, right or 1), yRange=(0, top), padding=0.025)
         self._hide_readout()
 
     def _hide_readout(self) -> None:

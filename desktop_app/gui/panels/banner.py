@@ -75,7 +75,7 @@ class Banner(QWidget):
             plan = f"Course of {counted(len(course.parts), 'plan')}"
             source = " + ".join(part.case.plan_label or part.case.dose_label for part in course.parts)
         else:
-            plan = f"Plan {case.plan_label}".rstrip() if case.plan else "No plan"
+            plan = f"Plan: {case.plan_label or 'unnamed'}" if case.plan else "No plan"
             plan += " (not for treatment)" if case.plan and not case.plan.for_treatment else ""
             source = case.dose_label
         parts = [plan]
@@ -88,4 +88,4 @@ class Banner(QWidget):
                 parts.append(counted(dose.fractions, "fraction") + " (set by you)" * bool(choices.fractions))
         elif loaded and source:
             parts.append("Dose withheld: see Findings")
-        return [*parts, f"Dose {source}" if source else "No dose"]
+        return [*parts, f"Dose: {source}" if source else "No dose"]

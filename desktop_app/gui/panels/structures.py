@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
     QHBoxLayout,
@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from desktop_app.gui.state.patient import PatientState
+from desktop_app.gui.widgets.forms import tool_button
 from desktop_app.gui.widgets.text import Hinted, tooltip
 from desktop_app.plots.style import MUTED, legible
 
@@ -46,11 +47,15 @@ class StructureList(Hinted):
     def __init__(self, patient: PatientState) -> None:
         super().__init__(QWidget(), "")
         self._patient, self._view = patient, patient.view
-        self.tree = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True, accessibleName="Structures")
+        self._rows: list[QTreeWidgetItem] = []
+        self.tree = QTreeWidget()
+        self.tree.setAccessibleName("Structures")
+        self.tree.setRootIsDecorated(False)
+        self.tree.setUniformRowHeights(True)
         self.tree.setHeaderLabels(["Structure", "cc"])
         self.tree.headerItem().setToolTip(1, "Volume in cm³, from the contours")
-        self.tree.headerItem().setTextAlignment(1, Qt.AlignmentFlag.AlignRight)
-        self.tree.setIconSize(self.tree.iconSize().expandedTo(self.fontMetrics().size(0, "x") * 0.75))
+        self.tree.headerItem().setTextAlignment(1, Qt.AlignmentFlag.AlignCenter)
+        self.tree.setIconSize(QSize(10, 10))
         self.tree.header().setStretchLastSection(False)
         self.tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.tree.setColumnWidth(1, self.fontMetrics().horizontalAdvance("888888"))
@@ -64,8 +69,7 @@ class StructureList(Hinted):
             ("None", "Hide every structure", lambda: self._show_all(False)),
             ("Go to", "Centre the views on the selected structure (Enter, or a double click)", self._centre),
         ):
-            button = self.buttons[name] = QToolButton(text=name, toolTip=tip, autoRaise=True)
-            button.clicked.connect(act)
+            button = self.buttons[name] = tool_button(name, tip, act)
             buttons.addWidget(button)
         buttons.addStretch()
         column = QVBoxLayout(self.content)
@@ -78,17 +82,14 @@ class StructureList(Hinted):
         self._view.hidden.watch(self._tick)
         self._view.highlighted.watch(self._highlight)
 
-    def _rows(self) -> list[QTreeWidgetItem]:
-        root = self.tree.invisibleRootItem()
-        return [root.child(place) for place in range(root.childCount())]
-
     def _current(self) -> int | None:
         return next(map(self.tree.indexOfTopLevelItem, self.tree.selectedItems()), None)
 
     def _fill(self, _: object) -> None:
         loaded = self._patient.contents.value
         self.tree.clear()
-        self.tree.addTopLevelItems([_row(structure) for structure in loaded.structures] if loaded else [])
+        self._rows = [_row(structure) for structure in loaded.structures] if loaded else []
+        self.tree.addTopLevelItems(self._rows)
         self._tick(self._view.hidden.value)
         self._say(None)
 
@@ -105,21 +106,21 @@ class StructureList(Hinted):
 
     def _tick(self, hidden: frozenset[int]) -> None:
         with QSignalBlocker(self.tree):
-            for place, row in enumerate(self._rows()):
+            for place, row in enumerate(self._rows):
                 row.setCheckState(0, Check.Unchecked if place in hidden else Check.Checked)
 
     def _highlight(self, place: int | None) -> None:
-        if place is None:
+        if place is None or not self._rows:
             self.tree.clearSelection()
         else:
-            self.tree.setCurrentItem(self._rows()[place])
+            self.tree.setCurrentItem(self._rows[place])
         self.buttons["Go to"].setEnabled(place is not None)
 
     def _ticked(self, row: QTreeWidgetItem) -> None:
         self._view.set_shown([self.tree.indexOfTopLevelItem(row)], row.checkState(0) is Check.Checked)
 
     def _show_all(self, shown: bool) -> None:
-        self._view.set_shown(list(range(self.tree.topLevelItemCount())), shown)
+        self._view.set_shown(list(range(len(self._rows))), shown)
 
     def _centre(self) -> None:
         if (place := self._current()) is not None:

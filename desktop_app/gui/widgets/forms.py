@@ -3,7 +3,15 @@
 from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QDoubleSpinBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QDoubleSpinBox,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from desktop_app.engine.errors import InputError
 from desktop_app.gui.widgets.text import Label
@@ -49,10 +57,20 @@ class Form(QDialog):
 
 def narrow_combo(name: str, tip: str, items: Iterable[str] = (), letters: int = 6) -> QComboBox:
     """A drop-down list whose longest item does not widen the panel."""
-    combo = QComboBox(accessibleName=name, toolTip=tip, minimumContentsLength=letters)
+    combo = QComboBox(minimumContentsLength=letters)
+    combo.setAccessibleName(name)
+    combo.setToolTip(tip)
     combo.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     combo.addItems(list(items))
     return combo
+
+
+def tool_button(text: str, tip: str, clicked: Callable[[], object]) -> QToolButton:
+    button = QToolButton()
+    button.setText(text)
+    button.setToolTip(tip)
+    button.clicked.connect(lambda: clicked())
+    return button
 
 
 def alpha_beta_box() -> QDoubleSpinBox:

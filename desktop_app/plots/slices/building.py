@@ -1,5 +1,7 @@
 """From the engine's case to a scene. This runs in a job, and takes on all that is slow the first time."""
 
+from itertools import product
+
 import numpy as np
 
 from desktop_app.engine.dicom.image import load_image
@@ -9,9 +11,18 @@ from desktop_app.engine.progress import Progress
 from desktop_app.engine.workflows.dvh import LoadedCase
 from desktop_app.plots.slices.layers import DoseLayer, ImageLayer, box_around
 from desktop_app.plots.slices.look import Window
-from desktop_app.plots.slices.planes import AXIAL
+from desktop_app.plots.slices.planes import AXIAL, Floats
 from desktop_app.plots.slices.scene import Outline, Scene
 from desktop_app.plots.style import legible
+
+FRAMED_SHARE = 0.05
+"""The views frame the dose above this share of the maximum."""
+
+
+def _irradiated_corners_mm(dose: DoseLayer) -> Floats:
+    warm = dose.volume.values >= FRAMED_SHARE * dose.top
+    spans = [np.flatnonzero(warm.any(axis=others))[[0, -1]] for others in ((1, 2), (0, 2), (0, 1))]
+    return dose.volume.grid.to_patient(list(product(*spans)))
 
 
 def build_scene(loaded: LoadedCase) -> Scene:
@@ -22,14 +33,17 @@ def build_scene(loaded: LoadedCase) -> Scene:
         for place, structure in enumerate(loaded.structures)
         if structure.centre_mm is not None and (structure.frame_uid in frames or loaded.choices.same_frame)
     }
-    corners_mm = [outline.solid.corners_mm for outline in outlines.values() if outline.solid]
+    framed = [outline for place, outline in outlines.items() if loaded.structures[place].kind != "SUPPORT"]
+    corners_mm = [
+        outline.solid.corners_mm if outline.solid else outline.centre_mm[None] for outline in framed
+    ]
     for outline in outlines.values():
         outline.cut(AXIAL, outline.centre_mm[AXIAL.normal])
-    dose = loaded.dose and DoseLayer(loaded.dose, loaded.dose.hottest_mm, loaded.dose.peak_gy)
+    dose = DoseLayer(loaded.dose, loaded.dose.hottest_mm, loaded.dose.peak_gy) if loaded.dose else None
     if dose:
         dose.at(dose.bounds_mm)
         dose.is_partial(dose.hottest_mm)
-        corners_mm.append(dose.bounds_mm)
+        corners_mm.append(_irradiated_corners_mm(dose))
     focus_mm = box_around(np.concatenate(corners_mm)) if corners_mm else None
     return Scene(focus_mm, dose=dose, outlines=outlines, synthetic=loaded.case.synthetic)
 

@@ -70,9 +70,9 @@ class Scene:
 
     @cached_property
     def bounds_mm(self) -> Floats:
-        return (
-            box_around(np.concatenate([self.focus_mm, self.image.bounds_mm])) if self.image else self.focus_mm
-        )
+        boxes_mm = [layer.bounds_mm for layer in (self.image, self.dose) if layer]
+        boxes_mm += [outline.solid.corners_mm for outline in self.outlines.values() if outline.solid]
+        return box_around(np.concatenate([self.focus_mm, *boxes_mm]))
 
     @cached_property
     def stops_mm(self) -> list[Floats]:

@@ -23,7 +23,10 @@ from desktop_app.gui.widgets.text import Label
 
 def _fractions_box(name: str, value: int | None, blank: str) -> QSpinBox:
     """0 stands for no answer, and reads as `blank`."""
-    return QSpinBox(maximum=200, value=value or 0, specialValueText=blank, accessibleName=name)
+    box = QSpinBox(maximum=200, value=value or 0)
+    box.setSpecialValueText(blank)
+    box.setAccessibleName(name)
+    return box
 
 
 def _as_planned(case: Case) -> str:
@@ -64,6 +67,10 @@ class CourseForm(Form):
         self._patient, self._case = patient, case
         course = patient.choices_for(case).course
         chosen = {part.case.key: part for part in course.parts} if course else {}
+        # This is loaded by now, since a case is on show.
+        from desktop_app.engine.dosimetry.course import offered_parts
+
+        offered = {part.case.key for part in offered_parts(patient.plans_of(case), case)}
         self.rows: list[tuple[Case, QCheckBox, QSpinBox, QSpinBox]] = []
         plans = QWidget()
         grid = QGridLayout(plans)
@@ -74,13 +81,15 @@ class CourseForm(Form):
             part = chosen.get(other.key, CoursePart(other))
             treats = other.plan is None or other.plan.for_treatment
             name = f"{dose_name(other)}{'' if treats else ' (not for treatment)'}  {other.date or ''}"
-            tick = QCheckBox(name.replace("&", "&&"), checked=other.key in chosen if course else treats)
+            tick = QCheckBox(name.replace("&", "&&"))
+            tick.setChecked(other.key in (chosen if course else offered))
             planned = _fractions_box("Planned fractions", part.planned_fractions, _as_planned(other))
             delivered = _fractions_box("Delivered fractions", part.delivered_fractions, "All")
             for column, widget in enumerate((tick, planned, delivered)):
                 grid.addWidget(widget, row, column)
             self.rows.append((other, tick, planned, delivered))
-        scroll = QScrollArea(widgetResizable=True, minimumWidth=min(plans.sizeHint().width() + 30, 900))
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setMinimumWidth(min(plans.sizeHint().width() + 30, 900))
         scroll.setWidget(plans)
         self.kind = QComboBox()
         self.kind.addItems(["Physical dose", "EQD2"])

@@ -71,7 +71,8 @@ class DeriveForm(Form):
         self.distance = QDoubleSpinBox(
             minimum=-MAX_MARGIN_MM, maximum=MAX_MARGIN_MM, decimals=1, value=5, suffix=" mm"
         )
-        self.name = QLineEdit(maxLength=64, minimumWidth=320)
+        self.name = QLineEdit(maxLength=64)
+        self.name.setMinimumWidth(320)
         self._about, self._others_label, self._distance_label = Label(role="muted"), Label(), Label()
         self._rows = QFormLayout()
         self._rows.addRow("&Operation", self.operation)

@@ -33,6 +33,7 @@ SLICE_KEYS = {Key.Key_Up: 1, Key.Key_Down: -1, Key.Key_PageUp: 10, Key.Key_PageD
 ZOOM_KEYS = {Key.Key_Plus: 1, Key.Key_Equal: 1, Key.Key_Minus: -1}
 ARROWS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Key.Key_Down: (0, 1)}
 ZOOM_STEP, ZOOM_RANGE = 1.25, (0.25, 60.0)
+FINEST_FIT_MM = 0.1
 WHEEL_NOTCH = 120
 PAN_PIXELS, CROSSHAIR_GAP_PIXELS = 30, 9
 
@@ -71,7 +72,7 @@ class SliceView(QWidget):
     def camera(self, scene: Scene) -> Camera:
         corners_mm = self.plane.project(scene.focus_mm)
         room = np.maximum((self.width() - 32, self.height() - 24), 1)
-        fitted_mm = max(*(np.ptp(corners_mm, axis=0) / room), 0.05)
+        fitted_mm = max(*(np.ptp(corners_mm, axis=0) / room), FINEST_FIT_MM)
         return Camera(corners_mm.mean(axis=0) + self._pan_mm, fitted_mm / self._zoom, self.size())
 
     def fit(self) -> None:

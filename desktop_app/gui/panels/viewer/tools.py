@@ -7,7 +7,6 @@ from functools import partial
 from PySide6.QtCore import QRegularExpression, Qt
 from PySide6.QtGui import QAction, QRegularExpressionValidator
 from PySide6.QtWidgets import (
-    QComboBox,
     QDoubleSpinBox,
     QFormLayout,
     QHBoxLayout,
@@ -22,7 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 from desktop_app.gui.state.view import ViewState
-from desktop_app.gui.widgets.forms import Form
+from desktop_app.gui.widgets.forms import Form, narrow_combo
 from desktop_app.plots.slices.look import CT_WINDOWS_HU, Look, Window
 from desktop_app.plots.slices.scene import Scene
 
@@ -48,20 +47,23 @@ class DisplayForm(Form):
         self.span = QDoubleSpinBox(minimum=0.01, maximum=1e7, suffix=suffix, value=view.window.value.width)
         for box in (self.level, self.span):
             box.valueChanged.connect(lambda: view.window.set(Window(self.level.value(), self.span.value())))
-        self.opacity = QSlider(Qt.Orientation.Horizontal, minimum=5, maximum=100)
+        self.opacity = QSlider(Qt.Orientation.Horizontal)
+        self.opacity.setRange(5, 100)
         self.opacity.setValue(look.wash_opacity_percent)
         self.opacity.valueChanged.connect(lambda percent: view.restyle(wash_opacity_percent=percent))
         self.floor = QSpinBox(maximum=150, suffix=" %", value=look.wash_from_percent)
         self.floor.setToolTip("Of the prescription, or of the maximum where no prescription is known")
         self.floor.valueChanged.connect(lambda percent: view.restyle(wash_from_percent=percent))
-        self.levels = QLineEdit(", ".join(f"{level:g}" for level in look.isodose_levels), minimumWidth=220)
+        self.levels = QLineEdit(", ".join(f"{level:g}" for level in look.isodose_levels))
+        self.levels.setMinimumWidth(220)
         self.levels.setValidator(QRegularExpressionValidator(QRegularExpression(LEVELS), self))
         self.levels.setToolTip("Up to 12 levels, with commas between them and a point for decimals")
         self.levels.textChanged.connect(
             lambda text: view.restyle(isodose_levels=tuple(map(float, re.findall(NUMBER, text))))
         )
-        self.unit = QComboBox(accessibleName="Unit of the isodose levels")
-        self.unit.addItems(["Gy", "%"])
+        self.unit = narrow_combo(
+            "Isodose unit", "% is of the prescription, or else of the maximum", ["Gy", "%"], 2
+        )
         self.unit.setCurrentIndex(look.isodose_in_percent)
         self.unit.currentIndexChanged.connect(lambda index: view.restyle(isodose_in_percent=bool(index)))
         levels = QHBoxLayout()

@@ -1,0 +1,1 @@
+"""The DVH dock: a chart and a table of metrics."""

@@ -1,4 +1,4 @@
-"""What the files leave to the user. Plain values: `pydantic.TypeAdapter(Choices)` turns them to JSON and back."""
+"""What the files leave to the user. `pydantic.TypeAdapter(Choices)` turns it to JSON and back."""
 
 import math
 from dataclasses import dataclass

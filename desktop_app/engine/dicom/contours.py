@@ -81,10 +81,11 @@ def _repeated(contours: Contours, edges: np.ndarray, starts: np.ndarray) -> np.n
     boxes = [
         extreme.reduceat(edges[:, axis], starts) for extreme in (np.minimum, np.maximum) for axis in (0, 1)
     ]
-    alike: dict[tuple[float, ...], list[int]] = {}
-    for index, key in enumerate(np.column_stack([contours.plane, *boxes]).round(2).tolist()):
-        alike.setdefault(tuple(key), []).append(index)
-    for group in (group for group in alike.values() if len(group) > 1):
+    keys = np.column_stack([*boxes, contours.plane]).round(2)
+    order = np.lexsort(keys.T)
+    like_next = np.append((keys[order[1:]] == keys[order[:-1]]).all(axis=1), False)
+    first, last = np.flatnonzero(np.diff(like_next, prepend=False)).reshape(-1, 2).T
+    for group in (order[start : end + 1] for start, end in zip(first, last, strict=True)):
         shapes = set()
         for index in group:
             points = contours.points_mm[starts[index] :][: contours.counts[index]].round(2)
@@ -127,9 +128,11 @@ def _overlapping_slabs(solid: Solid, owner: np.ndarray) -> int:
     lines = shared[bands.slab]
     crossings = solid.cross(bands.slab[lines], bands.middle_mm[lines])
     touching = (np.diff(crossings.line) == 0) & (np.diff(crossings.u_mm) < 0.05)
-    clear = ~(np.append(touching, False) | np.append(False, touching))[: len(crossings.edge)]
+    clear = np.ones(len(crossings.edge), bool)
+    clear[1:] &= ~touching
+    clear[:-1] &= ~touching
     rising = (solid.edges_mm[:, 3] > solid.edges_mm[:, 1])[crossings.edge]
-    hand = rising ^ (np.arange(len(rising)) % 2 == 1)
+    hand = (rising + np.arange(len(rising))) % 2
     seen = np.zeros((owner.max() + 1, 2), bool)
-    seen[owner[crossings.edge[clear]], hand[clear].astype(int)] = True
-    return len(np.unique(solid.slab[seen.all(axis=1)[owner]]))
+    seen[owner[crossings.edge[clear]], hand[clear]] = True
+    return len(np.unique(solid.slab[seen[owner].all(axis=1)]))

@@ -51,7 +51,7 @@ def _parse(
                 at += text[at] == 45 or text[at] == 43
                 first = at
                 while at < end and 48 <= text[at] <= 57 and exponent < 1000:
-                    exponent = exponent * 10 + (np.int64(text[at]) - 48)
+                    exponent = exponent * 10 + int(text[at] - 48.0)
                     at += 1
                 power += direction * exponent
                 digits *= at > first

@@ -18,6 +18,8 @@ from desktop_app.engine.dicom.summation import summation
 from desktop_app.engine.errors import InputError
 from desktop_app.engine.findings import Finding, info, warning
 
+_FINE_VOXELS = 2**25
+
 
 @dataclass(frozen=True, eq=False)
 class Dose(Volume):
@@ -105,24 +107,34 @@ def load_dose(case: Case, choices: Choices = AS_FILED) -> Dose:
 
 
 def add_doses(subject: str, terms: Sequence[Dose]) -> Dose:
-    """The sum by voxel, on the finest of the grids, extended to hold them all."""
+    """The sum by voxel."""
     if all(term.grid.matches(terms[0].grid) and not term.parts for term in terms):
         return Dose(terms[0].grid, sum((term.values for term in terms[1:]), terms[0].values))
-    finest = min((term.grid for term in terms), key=lambda grid: float(np.prod(grid.spacing_mm)))
-    step = np.array([np.diff(nodes).min() for nodes in finest.nodes_mm]).clip(finest.spacing_mm / 4)
-    start = np.array([nodes[0] for nodes in finest.nodes_mm])
-    reach = (finest.along_axes(np.concatenate([term.grid.corners_mm for term in terms])) - start) / step
-    first, last = np.ceil(reach.min(axis=0) + 1e-3), np.floor(reach.max(axis=0) - 1e-3)
-    if np.prod(last - first + 1) * len(terms) > limits.DOSE_VOXELS:
-        raise InputError(
-            subject, f"Summing the doses would take over the limit of {limits.DOSE_VOXELS:,} voxels."
-        )
-    nodes = tuple(start[i] + np.arange(first[i], last[i] + 1) * step[i] for i in range(3))
-    grid = replace(finest, nodes_mm=nodes)
+    grid = _common_grid(subject, [term.grid for term in terms])
     parts = tuple(
         Volume(term.grid, values).resample(grid) for term in terms for values in term.parts or (term.values,)
     )
     return Dose(grid, sum(map(np.nan_to_num, parts[1:]), np.nan_to_num(parts[0])), parts=parts)
+
+
+def _common_grid(subject: str, grids: list[Grid]) -> Grid:
+    """The finest upright grid, extended to hold them all. Its steps are halved, unless that is too large."""
+    base = min(
+        grids, key=lambda grid: (np.abs(grid.axes).max(axis=1).min() < 1 - 1e-9, grid.spacing_mm.prod())
+    )
+    reach = base.along_axes(np.concatenate([grid.corners_mm for grid in grids]))
+    lows, highs = reach.min(axis=0) + 1e-3, reach.max(axis=0) - 1e-3
+    voxels = np.prod((highs - lows) / base.spacing_mm + 2)
+    if voxels * len(grids) > limits.DOSE_VOXELS:
+        raise InputError(
+            subject, f"Summing the doses would take over {limits.DOSE_VOXELS:,} voxels, the limit."
+        )
+    steps = base.spacing_mm / (2 if 8 * voxels * len(grids) <= _FINE_VOXELS else 1)
+    nodes = []
+    for own, low, high, step in zip(base.nodes_mm, lows, highs, steps, strict=True):
+        even = own[0] + step * np.arange((low - own[0]) // step, (high - own[0]) // step + 1)
+        nodes.append(np.concatenate([[low], even[(even > low + 0.01) & (even < high - 0.01)], [high]]))
+    return replace(base, nodes_mm=tuple(nodes))
 
 
 def _read(file: DoseFile) -> Dose:
@@ -159,7 +171,7 @@ def _grid(elements: Elements, shape: tuple[int, ...]) -> tuple[Grid, np.ndarray]
     if abs(offsets[0]) > 1e-3:
         if abs(offsets[0] - origin[2]) > 0.051 or abs(axes[0, 2]) < 1 - 1e-6:
             raise ValueError(
-                f"its frame offsets start at {offsets[0]:g} mm, which is neither 0 nor the z of an axial first frame"
+                f"its frame offsets start at {offsets[0]:g} mm, which is neither 0 nor an axial frame's z"
             )
         offsets = (offsets - offsets[0]) * np.sign(axes[0, 2])
     order = np.argsort(offsets)

@@ -1,7 +1,7 @@
 """The data elements of a DICOM file (PS3.5 chapter 7), found in place and decoded only when asked for.
 
-pydicom makes objects of every item and value, which costs more than all of a case's DVHs, and it accepts a file
-that is cut short. It still supplies the dictionary, the character sets and the pixel decoders.
+pydicom makes objects of every item and value, which costs more than all of a case's DVHs, and it accepts a
+file that is cut short. It still supplies the dictionary, the character sets and the pixel decoders.
 """
 
 import math
@@ -58,9 +58,9 @@ class Elements:
         self._explicit = explicit = explicit and data[at + 4 : at + 6] in _VRS
         self._spans: dict[int, tuple[int, int]] = {}
         self._nested: dict[int, list[Elements]] = {}
-        spans, vr = self._spans, b""
+        spans, vr, held = self._spans, b"", len(data)
         while at < end:
-            if at + 8 > len(data):
+            if at + 8 > held:
                 raise CutShort
             if explicit:
                 group, element, vr, length = file.explicit(data, at)
@@ -74,7 +74,7 @@ class Elements:
                 break
             at += 8
             if vr in _LONG_VRS:
-                if at + 4 > len(data):
+                if at + 4 > held:
                     raise CutShort
                 (length,) = file.long(data, at)
                 at += 4
@@ -124,7 +124,7 @@ class Elements:
         return self._spans.get(keyword_dict[keyword], (0, 0))
 
     def raw(self, keyword: str) -> bytes:
-        start, end = self.span(keyword)
+        start, end = self._spans.get(keyword_dict[keyword], (0, 0))
         return self.file.data[start:end]
 
     def items(self, keyword: str) -> list["Elements"]:
@@ -158,7 +158,7 @@ class Elements:
     def numbers(self, keyword: str) -> tuple[float, ...]:
         """The values of a decimal or integer string."""
         try:
-            values = tuple(map(float, self.raw(keyword).strip(b" \0").split(b"\\")))
+            values = tuple(map(float, text.split(b"\\"))) if (text := self.raw(keyword).strip(b" \0")) else ()
         except ValueError:
             return ()
         return values if all(map(math.isfinite, values)) else ()

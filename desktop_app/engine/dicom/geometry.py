@@ -7,6 +7,7 @@ centres, and held through the outer half of the outermost voxels, which is the g
 
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,6 +16,8 @@ from desktop_app.engine.dicom.jit import kernel
 
 AXIAL = np.eye(3)[::-1].copy()
 """The axes of a grid whose frames run along z, rows along y and columns along x."""
+FIRST_CELL: Any = np.int64(0)
+"""Where kernels start to `locate`. For a literal 0, numba would compile it a second time."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,9 +126,12 @@ class Volume:
         points = np.ascontiguousarray(points_mm, float)
         found = np.empty(points.shape[:-1], np.float32)
         grid = self.grid
+        frames, rows, columns = grid.nodes_mm
         _sample(
             self.values,
-            *grid.nodes_mm,
+            frames,
+            rows,
+            columns,
             grid.rim_mm,
             grid.origin_mm,
             np.ascontiguousarray(np.linalg.inv(grid.axes).T),
@@ -165,7 +171,7 @@ def _sample(
     points: np.ndarray,
     found: np.ndarray,
 ) -> None:
-    k = j = i = np.int64(0)
+    k = j = i = FIRST_CELL
     for n in range(len(points)):
         x, y, z = points[n, 0] - origin[0], points[n, 1] - origin[1], points[n, 2] - origin[2]
         w = inverse[0, 0] * x + inverse[0, 1] * y + inverse[0, 2] * z

@@ -16,11 +16,10 @@ from desktop_app.engine.dicom.case import (
     Source,
     StructureSetFile,
 )
-from desktop_app.engine.dicom.elements import Elements
+from desktop_app.engine.dicom.elements import Elements, read_elements
 from desktop_app.engine.dicom.image import frames_of
 from desktop_app.engine.dicom.pixels import pixel_shape, plane_axes, plane_position
 from desktop_app.engine.dicom.registration import is_rigid, read_registrations
-from desktop_app.engine.dicom.sources import read_bytes
 from desktop_app.engine.findings import Finding, warning
 
 _STORAGE = "1.2.840.10008.5.1.4.1.1."
@@ -37,6 +36,26 @@ _MODALITIES = {
         "DEFORMABLE": ("66.3",),
     }.items()
     for ending in endings
+}
+_CONTENT = {
+    (): "FrameOfReferenceUID ImagePositionPatient ImageOrientationPatient PixelSpacing GridFrameOffsetVector "
+    "DoseUnits DoseType DoseSummationType DoseGridScaling PixelData RTPlanLabel PlanIntent ApprovalStatus",
+    ("ReferencedRTPlanSequence",): "ReferencedSOPInstanceUID",
+    (
+        "ReferencedRTPlanSequence",
+        "ReferencedFractionGroupSequence",
+        "ReferencedBeamSequence",
+    ): "ReferencedBeamNumber",
+    ("ReferencedStructureSetSequence",): "ReferencedSOPInstanceUID",
+    ("FractionGroupSequence",): "NumberOfFractionsPlanned NumberOfBeams",
+    ("DoseReferenceSequence",): "TargetPrescriptionDose",
+    ("StructureSetROISequence",): "ROINumber ROIName ReferencedFrameOfReferenceUID",
+    ("ROIContourSequence", "ContourSequence"): "ContourData",
+    (
+        "RegistrationSequence",
+        "MatrixRegistrationSequence",
+        "MatrixSequence",
+    ): "FrameOfReferenceTransformationMatrix",
 }
 
 
@@ -152,11 +171,15 @@ def _normal(orientation: tuple[float, ...]) -> tuple[float, ...]:
     return tuple(plane_axes(orientation)[0].tolist())
 
 
-def _content(source: Source) -> bytes:
-    """The data set without the file meta group, which each archive writes anew."""
-    data = read_bytes(source)[0]
-    grouped = data[128:140] == b"DICM\x02\x00\x00\x00UL\x04\x00"
-    return data[144 + int.from_bytes(data[140:144], "little") :] if grouped else data
+def _content(source: Source) -> list[bytes]:
+    """What a second copy must repeat, however it is encoded, to be the same object."""
+    elements = read_elements(source)
+    return [
+        item.raw(keyword).strip(b" \0")
+        for sequences, keywords in _CONTENT.items()
+        for item in elements.under(*sequences)
+        for keyword in keywords.split()
+    ]
 
 
 def _date(elements: Elements) -> datetime.date | None:

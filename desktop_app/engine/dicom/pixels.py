@@ -14,7 +14,7 @@ _PLAIN = ("", uid.ImplicitVRLittleEndian, uid.ExplicitVRLittleEndian, uid.Deflat
 
 
 def pixel_shape(elements: Elements, most_voxels: int) -> tuple[int, int, int]:
-    """(frames, rows, columns), once it is known to be within the limit and to fit the bytes that are there."""
+    """(frames, rows, columns), if that is within the limit and fits the bytes that are there."""
     frames = elements.integer("NumberOfFrames")
     shape = 1 if frames is None else frames, elements.unsigned("Rows"), elements.unsigned("Columns")
     claim = f"its header claims {' × '.join(map(str, shape))} voxels"

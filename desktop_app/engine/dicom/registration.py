@@ -32,7 +32,7 @@ def is_rigid(registration: Registration) -> bool:
 
 
 def routes(registrations: Iterable[Registration], start: str, end: str) -> list[tuple[np.ndarray, Source]]:
-    """The (4, 4) transforms from one frame of reference to another that one file gives, in either direction."""
+    """The (4, 4) transforms from one frame of reference to another that a single file gives."""
     into: dict[Source, dict[str, np.ndarray]] = {}
     for one in registrations:
         frames = into.setdefault(one.source, {one.to_frame_uid: np.eye(4)})

@@ -28,7 +28,7 @@ class Bands:
 
 @dataclass(frozen=True, eq=False)
 class Crossings:
-    """Sorted by line and then by u. Every line has an even number, so each two bound a run inside the solid."""
+    """Sorted by line and then by u. A line has an even number, and each two bound a run in the solid."""
 
     line: np.ndarray
     u_mm: np.ndarray

@@ -79,7 +79,7 @@ def find_gaps(planes_mm: np.ndarray, around: Surroundings) -> tuple[np.ndarray, 
 
 
 def slab_bounds(planes_mm: np.ndarray, gaps: np.ndarray, lone_mm: np.ndarray) -> np.ndarray:
-    """(planes, 2): halfway to each neighbour, and as far on a side that has none. `lone_mm` is for neither."""
+    """(planes, 2): halfway to each neighbour, as far on a side with none, or `lone_mm` with neither."""
     half = np.where(gaps, np.nan, np.diff(planes_mm) / 2)
     below, above = np.append(np.nan, half), np.append(half, np.nan)
     free = np.nan_to_num(np.fmax(below, above)) + np.isnan(below) * np.isnan(above) * lone_mm / 2

@@ -12,12 +12,13 @@ from numpy.typing import ArrayLike
 
 from desktop_app.engine.dicom.geometry import Grid
 from desktop_app.engine.dicom.scanlines import Bands, Crossings, bands_of, cross, lids
+from desktop_app.engine.dicom.walls import cut_walls
 
 
 @dataclass(frozen=True, eq=False)
 class Solid:
     axes: np.ndarray
-    """(3, 3) orthonormal rows: the slabs' normal w, then v and u in their plane, through the patient origin."""
+    """(3, 3) orthonormal rows: the slabs' normal w, then v and u. All start at the patient origin."""
     slabs_mm: np.ndarray
     """(slabs, 2): where each starts and ends along w, rising."""
     edges_mm: np.ndarray
@@ -113,9 +114,10 @@ class Solid:
     def extent_mm(self, direction: ArrayLike) -> tuple[float, float]:
         """The lowest and highest value of `direction` · point in the solid."""
         w, v, u = self.axes @ np.asarray(direction, float)
-        in_plane = self.edges_mm[:, ::2] * u + self.edges_mm[:, 1::2] * v
-        along = self.slabs_mm[self.slab] * w
-        return float((in_plane.min(1) + along.min(1)).min()), float((in_plane.max(1) + along.max(1)).max())
+        in_plane = self.edges_mm.reshape(-1, 2) @ [u, v]
+        low, high = (extreme.reduceat(in_plane, 2 * self.starts[:-1]) for extreme in (np.minimum, np.maximum))
+        along = self.slabs_mm * w
+        return float((low + along.min(axis=1)).min()), float((high + along.max(axis=1)).max())
 
     def turned(self, axes: np.ndarray) -> "Solid":
         """The same solid on axes that share its normal, or have the opposite one."""
@@ -154,33 +156,17 @@ class Solid:
         return mask
 
     def outline(self, normal: ArrayLike, position_mm: float) -> np.ndarray:
-        """(segments, 2, 3): the boundary on the plane `normal` · point = `position_mm`, in patient coordinates.
+        """(segments, 2, 3): the boundary on the plane `normal` · point = `position_mm`, in patient mm.
 
         The normal is (0, 0, 1) for an axial plane, (0, 1, 0) for a coronal and (1, 0, 0) for a sagittal one.
         """
-        w, v, u = self.axes @ np.asarray(normal, float)
-        heights = self.slabs_mm * w - position_mm
-        reach = np.sort(self.box_mm[1] * v) + np.sort(self.box_mm[2] * u)
-        met = np.flatnonzero((heights.min(1) + reach[0] <= 0) & (heights.max(1) + reach[1] > 0))
-        if not len(met):
-            return np.empty((0, 2, 3))
-        some = slice(self.starts[met[0]], self.starts[met[-1] + 1])
-        edges, slab = self.edges_mm[some], self.slab[some]
-        g0, g1 = edges[:, 0] * u + edges[:, 1] * v, edges[:, 2] * u + edges[:, 3] * v
-        cut = (np.minimum(g0, g1) + heights.min(1)[slab] <= 0) & (
-            np.maximum(g0, g1) + heights.max(1)[slab] > 0
-        )
-        edges, slab = edges[cut], slab[cut]
-        # Each edge is a wall. Going round its corners, the plane enters it on one side and leaves on another.
-        end, level = [0, 1, 1, 0], [0, 0, 1, 1]
-        corners = np.stack(
-            [self.slabs_mm[slab][:, level], edges[:, 1::2][:, end], edges[:, ::2][:, end]], axis=-1
-        )
-        above = np.column_stack([g0[cut], g1[cut]])[:, end] + heights[slab][:, level]
-        wall, side = np.nonzero((above > 0) != np.roll(above > 0, -1, axis=1))
-        here, there = (wall, side), (wall, (side + 1) % 4)
-        share = above[here] / (above[here] - above[there])
-        points = corners[here] + share[:, None] * (corners[there] - corners[here])
-        on_faces = points[side % 2 == 0]
+        _, v, u = local = self.axes @ np.asarray(normal, float)
+        plane = self.edges_mm, self.starts, np.ascontiguousarray(self.slabs_mm), local, float(position_mm)
+        found = np.empty((4096, 4))
+        count = cut_walls(*plane, found)
+        if count > len(found):
+            cut_walls(*plane, found := np.empty((count, 4)))
+        points = found[:count, :3]
+        on_faces = points[found[:count, 3] > 0]
         pairs = lids(on_faces[:, 1] * u - on_faces[:, 2] * v, on_faces[:, 0])
-        return np.concatenate([points.reshape(-1, 2, 3), on_faces[pairs]]) @ self.axes
+        return (np.concatenate([points, on_faces[pairs.ravel()]]) @ self.axes).reshape(-1, 2, 3)

@@ -26,7 +26,7 @@ class Summation:
 
 
 def summation(case: Case, doses: Sequence[DoseFile], fractions: int | None) -> Summation:
-    """How `doses` make the case's dose, given the user's fraction count. Raises `InputError` if they do not."""
+    """How `doses` make the case's dose, given the user's fraction count. `InputError` if they do not."""
     kind, plan = doses[0].summation, case.plan
     groups = plan.groups if plan and kind != "RECORD" else ()
     findings = []

@@ -129,7 +129,7 @@ class SyntheticPatient:
 
     def dose(self, grid: Grid, dose_gy: np.ndarray, plan: str = "Plan", bits: int = 16) -> Dataset:
         """The whole dose of the plan labelled `plan`, in 16 or 32 bits."""
-        scaling = float(f"{float(dose_gy.max()) / (2**bits * 0.9) or 1:.9g}")
+        scaling = float(f"{float(dose_gy.max()) / {16: 5e4, 32: 4e9}[bits] or 1:.9g}")
         along_normal = grid.axes[0] @ np.cross(grid.axes[2], grid.axes[1])
         return self._instance(
             uid.RTDoseStorage,
@@ -193,7 +193,8 @@ def save(folder: Path, datasets: Iterable[Dataset]) -> list[Path]:
 
 def item(**values: Any) -> Dataset:
     dataset = Dataset()
-    dataset.update(values)
+    for keyword, value in values.items():
+        setattr(dataset, keyword, value)
     return dataset
 
 

@@ -39,7 +39,7 @@ def block_around(solid: Solid, dose: Volume) -> Block:
         shift = grid.origin_mm @ direction
         at = grid.nodes_mm[axis][window[axis]][::sign] * sign + shift
         start, end = rims[axis][::sign] * sign + shift
-        # The window reaches past the solid, unless the grid ends first. Then its rim is added, and NaN beyond.
+        # Where the grid ends before the solid does, its rim is added, and NaN beyond.
         before = [min(low, start) - 1, start - SLACK_MM, start] if low < at[0] + SLACK_MM / 2 else []
         after = [end, end + SLACK_MM, max(high, end) + 1] if high > at[-1] - SLACK_MM / 2 else []
         nodes.append(np.concatenate([before, at, after]))
@@ -48,8 +48,9 @@ def block_around(solid: Solid, dose: Volume) -> Block:
         np.pad(values, padding, mode="edge") if np.any(padding) else values, np.float32
     )
     for axis, sides in enumerate(padding):
-        for face in np.compress(sides, [0, -1]):
-            values.swapaxes(0, axis)[face] = np.nan
+        for face, padded in zip((0, -1), sides, strict=True):
+            if padded:
+                values.swapaxes(0, axis)[face] = np.nan
     return Block(solid, values, tuple(nodes))
 
 

@@ -26,7 +26,7 @@ def offered_parts(cases: Iterable[Case], patient: Case) -> tuple[CoursePart, ...
 
 
 def as_courses(cases: Iterable[Case], alpha_beta_gy: float | None) -> dict[Case, Course | None]:
-    """One course of all offered plans for each patient, on the case of the earliest. Others' cases have None."""
+    """For each patient, a course of all offered plans on the earliest's case. With none, the cases alone."""
     patients: dict[str, list[Case]] = {}
     for case in cases:
         patients.setdefault(case.patient_id or case.patient_name, []).append(case)
@@ -84,12 +84,11 @@ def _delivered(part: CoursePart, course: Course) -> Dose:
     dose = load_dose(part.case, Choices(fractions=part.planned_fractions))
     if not part.delivered_fractions and not course.alpha_beta_gy:
         return dose
-    planned = dose.fractions
-    if not planned:
+    if not dose.fractions:
         raise InputError(
             part.case.title, "Its planned fraction count is not known.", "Give it in the course."
         )
-    delivered = part.delivered_fractions or planned
+    planned, delivered = dose.fractions, part.delivered_fractions or dose.fractions
     basis = Basis(Scale.EQD2, course.alpha_beta_gy) if course.alpha_beta_gy else None
 
     def given(dose_gy: Gray) -> Gray:

@@ -1,7 +1,6 @@
 """Structures made from others. The results are solids like any other."""
 
 from collections.abc import Callable, Sequence
-from functools import reduce
 
 import numpy as np
 
@@ -82,12 +81,10 @@ def _apply(derivation: Derivation, solids: list[Solid]) -> Solid | None:
         Operation.INTERSECTION: np.logical_and,
         Operation.DIFFERENCE: _without,
     }
-    rule, start = rules[derivation.operation], first
-
-    def step(result: Solid | None, other: Solid) -> Solid | None:
-        return result and combine(result, other, rule)
-
-    return reduce(step, solids[1:], start)
+    result: Solid | None = first
+    for other in solids[1:]:
+        result = result and combine(result, other, rules[derivation.operation])
+    return result
 
 
 def _on_axes(solid: Solid, axes: np.ndarray) -> Solid | None:

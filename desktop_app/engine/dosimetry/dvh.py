@@ -90,7 +90,7 @@ class Dvh:
     basis: Basis | None = None
     """What the doses are, if not physical."""
     upper: Curve | None = None
-    """With the outside at the highest dose where the structure leaves the grid. None if nothing is unknown."""
+    """With the outside at the highest dose where the structure leaves the grid. None if all is known."""
     irradiated: Curve | None = None
     """The whole dose grid's curve, which conformity indices need."""
     border_gy: float = 0.0

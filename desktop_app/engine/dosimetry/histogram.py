@@ -1,5 +1,6 @@
 """The DVH of a solid in a dose, by exact scanlines instead of a mask. docs/dicom.md defines it."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,11 +15,11 @@ from desktop_app.engine.dosimetry.dvh import SAME_DOSE, Curve, Dvh
 from desktop_app.engine.dosimetry.radiobiology import Basis, Scale
 from desktop_app.engine.findings import Finding, info, warning
 
-BOXES = 40_000
+BOXES = 15_000
 """A small structure is cut into about this many boxes."""
 COARSEST_MM = 1.5
-"""A large one is cut no coarser than this, nor than the dose grid, up to `MOST_BOXES`."""
-MOST_BOXES = 4_000_000
+"""A larger one is cut this finely, until that takes `MOST_BOXES`. A box never spans two dose voxels."""
+MOST_BOXES = 600_000
 EVEN_BINS = 10_000
 
 
@@ -57,12 +58,12 @@ def compute_dvh(name: str, solid: Solid, dose: Dose, outside_zero: bool = False)
             upper = _measure(solid, Volume(dose.grid, np.sum(filled, axis=0))).curve(sum(borders))
     findings = []
     if outside_cc:
-        share = f"{100 * outside_cc / solid.volume_cc:.3g}% of it ({outside_cc:.3g} cc) lies outside the dose grid"
+        share = f"{100 * outside_cc / solid.volume_cc:.3g}% of it ({outside_cc:.3g} cc)"
         rule = "and is counted as 0 Gy by choice" if outside_zero else "where the dose is unknown"
-        findings.append(warning(name, f"{share}, {rule}."))
+        findings.append(warning(name, f"{share} lies outside the dose grid, {rule}."))
     elif _in_rim(solid, dose):
         findings.append(
-            info(name, "It reaches past the dose grid's outermost voxel centres, whose dose is used there.")
+            info(name, "It reaches past the dose grid's last voxel centres, whose dose is used there.")
         )
     dvh = Dvh(
         name,
@@ -137,17 +138,16 @@ def _measure(solid: Solid, dose: Volume) -> _Measure:
 
 
 def _border_gy(block: Block) -> float:
-    """The highest dose where the solid leaves the grid or, for a piece wholly outside, on the border near it."""
+    """The highest dose where the solid leaves the grid or, for a separate piece, on the border near it."""
     rim = _rim(block.dose_gy, 2)
     crossing_gy = _extremes(replace(block, dose_gy=rim))[1]
     return max(crossing_gy if crossing_gy > -np.inf else float(np.nanmax(rim)), 0.0)
 
 
 def _bin_width_gy(high_gy: float) -> float:
-    """A power of ten, so that round doses fall on bin edges: 1 cGy, or finer where the doses are low."""
-    return float(
-        10.0 ** np.clip(np.ceil(np.log10(max(high_gy, 1e-3) / EVEN_BINS)), None, -2 + (high_gy > 1e4) * 2)
-    )
+    """A power of ten, so that round doses fall on bin edges: 1 cGy, or finer for low doses."""
+    fitting_gy = 10.0 ** math.ceil(math.log10(max(high_gy, 1e-3) / EVEN_BINS))
+    return min(fitting_gy, max(0.01, fitting_gy / 100))
 
 
 def _bin(dose_gy: float, width_gy: float) -> float:
@@ -156,9 +156,9 @@ def _bin(dose_gy: float, width_gy: float) -> float:
 
 def _histogram(block: Block, width_gy: float, high_gy: float) -> tuple[np.ndarray, float, float]:
     solid, (w, v, u) = block.solid, block.nodes_mm
-    area_mm2 = np.diff(solid.slabs_mm).ravel() @ np.diff(solid.spans_mm).ravel()
     # The boxes number about this, divided by the square of the pitch.
-    work = area_mm2 * (1 + len(u) * (0.5 if block.resampled else 0.4))
+    work = np.diff(solid.slabs_mm).ravel() @ np.diff(solid.spans_mm).ravel()
+    work += 1000 * solid.volume_cc * len(u) / (u[-1] - u[0])
     pitch = max(
         min(np.sqrt(work / BOXES), COARSEST_MM),
         np.sqrt(work / MOST_BOXES),
@@ -182,6 +182,7 @@ def _histogram(block: Block, width_gy: float, high_gy: float) -> tuple[np.ndarra
         np.searchsorted(bands.slab[line], each),
         _bin(1.0, width_gy),
         bins,
+        np.empty((5, len(u))),
     )
     return (bins[:, 0] + np.cumsum(bins[:, 1])).clip(0), unknown_mm3, integral
 
@@ -198,7 +199,7 @@ def _extremes(block: Block) -> tuple[float, float]:
 
 
 def _with_nodes(solid: Solid, dose: Volume, low_gy: float, high_gy: float) -> tuple[float, float]:
-    """Resampling blunts the peaks at the dose's own nodes, so those inside the solid are taken as they are."""
+    """Resampling blunts the peaks at the dose's own nodes, so those inside are taken as they are."""
     window = dose.grid.window(solid.corners_mm)
     near = dose.values[window]
     beyond = (near < low_gy) | (near > high_gy)

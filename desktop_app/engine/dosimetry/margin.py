@@ -10,7 +10,7 @@ from desktop_app.engine.dicom.scanlines import subdivided
 from desktop_app.engine.dicom.solid import Solid
 
 NODES = 160
-"""The distances are taken on a grid of about this many nodes a side, but at most 1 mm or an eighth of the margin apart."""
+"""Along the side of the grid of distances, or more if they would be over 1 mm apart."""
 
 
 def with_margin(solid: Solid, margin_mm: float, in_plane: bool = False) -> Solid | None:

@@ -12,7 +12,7 @@ from desktop_app.engine.errors import InputError
 from desktop_app.engine.findings import Finding, info, warning
 
 AGREEMENT = 0.01
-"""How near the two readings of a structure that leaves the grid must be, as a share of the peak dose or volume."""
+"""How near the two readings of a structure that leaves the grid must be, of the peak dose or the volume."""
 MAX_LETTERS = 80
 
 

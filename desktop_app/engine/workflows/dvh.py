@@ -182,7 +182,7 @@ def map_dvhs(
     conformity: bool = False,
     progress: Progress = SILENT,
 ) -> Iterator[CaseDvhs]:
-    """`case_dvhs` of each case in order, on all cores. Only a few are held at a time, and none stops the rest."""
+    """`case_dvhs` of each case in order, on all cores. Few are held at a time, and none stops the rest."""
     quiet = Progress(cancelled=progress.cancelled)
 
     def work(case: Case) -> CaseDvhs:

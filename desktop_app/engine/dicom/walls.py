@@ -1,4 +1,4 @@
-"""Where a plane cuts the walls of a solid. Compiled, since a viewer asks for every structure at each slice."""
+"""Where a plane cuts the walls of a solid. Compiled, since a viewer asks for them at every slice."""
 
 import numpy as np
 

@@ -24,6 +24,8 @@ QToolBar {{ border: none; spacing: 4px; padding: 2px; }}
 QToolTip {{ background: {RAISED}; color: {TEXT}; border: 1px solid {BORDER}; padding: 4px; }}
 QHeaderView::section {{ background: {RAISED}; border: none; border-right: 1px solid {PANEL};
     padding: 3px 6px; }}
+QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{ border: 1px solid {MUTED};
+    border-radius: 2px; }}
 QStatusBar::item {{ border: none; }}
 QProgressBar {{ background: {BACKGROUND}; border: none; border-radius: 3px; max-height: 8px; }}
 QProgressBar::chunk {{ background: {ACCENT}; border-radius: 3px; }}

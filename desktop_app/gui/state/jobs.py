@@ -1,5 +1,6 @@
 """The one runner of slow work. A new request supersedes the old one, whose result is dropped."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -19,6 +20,8 @@ T = TypeVar("T")
 THREADS = 6
 """More than the cores, so that a quick job need not wait for a long one."""
 STACK_BYTES = 16 * 2**20
+SWITCH_SECONDS = 0.0003
+"""How long the window waits for the GIL while a job runs. One repaint asks for it hundreds of times."""
 
 
 @dataclass(eq=False)
@@ -46,6 +49,7 @@ class JobRunner(QObject):
 
     def __init__(self, findings: Findings) -> None:
         super().__init__()
+        sys.setswitchinterval(SWITCH_SECONDS)
         self.running: dict[str, Job] = {}
         self._findings = findings
         self._pool = QThreadPool(self, maxThreadCount=THREADS, stackSize=STACK_BYTES)

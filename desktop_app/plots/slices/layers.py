@@ -35,6 +35,13 @@ class Layer:
         return box_around(self.volume.grid.corners_mm)
 
     @cached_property
+    def voxel_mm(self) -> Floats:
+        """The finest step along the grid's axis that is nearest to each patient axis."""
+        grid = self.volume.grid
+        steps_mm = [np.diff(nodes_mm).min() if len(nodes_mm) > 1 else 1.0 for nodes_mm in grid.nodes_mm]
+        return np.take(steps_mm, np.abs(grid.axes).argmax(axis=0))
+
+    @cached_property
     def centres_mm(self) -> list[Floats]:
         """The rising voxel centres along each patient axis. For a tilted grid, steps of a voxel's size."""
         grid, centres_mm = self.volume.grid, []

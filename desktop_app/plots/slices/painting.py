@@ -7,16 +7,19 @@ from functools import cache
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTransform
 
 from desktop_app.plots.slices.layers import DoseLayer, ImageLayer, Layer
 from desktop_app.plots.slices.look import Look, Window
 from desktop_app.plots.slices.planes import Floats, Plane
-from desktop_app.plots.slices.scene import Scene
+from desktop_app.plots.slices.scene import Outline, Scene
 from desktop_app.plots.style import TEXT
 
-IMAGE_SAMPLES, DOSE_SAMPLES = 512 * 512, 300 * 300
+IMAGE_SAMPLES, DOSE_SAMPLES = 512 * 512, 256 * 256
 """The most values taken from one grid for one slice. Qt scales them up to a larger view."""
+SAMPLES_PER_VOXEL, FEWEST_SAMPLES = 1.2, 200
+BOLD_PIXELS, BOLD_BELOW_MM = 0.3, 1.5
+"""Outlines are bold once a pixel is this small. In a tiny view they would hide the image."""
 ISODOSE_DASHES = (5.0, 2.5)
 
 
@@ -78,17 +81,7 @@ class SlicePainter:
         if scene.dose and look.wash:
             self._wash(scene.dose, look)
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        lines = pg.Qt.internals.PrimitiveArray(QLineF, 4)
-        for number, outline in scene.outlines.items():
-            if number not in hidden and len(segments_mm := outline.cut(self.plane, self.depth_mm)):
-                # Qt strokes a hairline many times faster than a wider one, so draw two side by side.
-                pixels = self.camera.to_pixels(segments_mm).reshape(-1, 4)
-                run, rise = np.abs(pixels[:, 2:] - pixels[:, :2]).T
-                aside = np.where((rise > run)[:, None], (0.35, 0, 0.35, 0), (0, 0.35, 0, 0.35))
-                lines.resize(2 * len(pixels))
-                lines.ndarray()[:] = np.concatenate([pixels - aside, pixels + aside])
-                self.painter.setPen(QPen(QColor(outline.colour), 0))
-                self.painter.drawLines(*lines.drawargs())
+        self._outlines([outline for place, outline in scene.outlines.items() if place not in hidden])
         if scene.dose:
             self._isodose(scene.dose, look)
 
@@ -97,14 +90,15 @@ class SlicePainter:
         size = self.camera.size
         corners = np.sort(self.camera.to_pixels(self.plane.project(layer.bounds_mm)), axis=0)
         low, high = np.clip([np.floor(corners[0]), np.ceil(corners[1])], 0, (size.width(), size.height()))
-        if not (area := np.prod(high - low)):
+        if not (high - low).all():
             return None
-        density = min(1.0, np.sqrt(most / area))
+        low_mm, high_mm = self.camera.to_mm(low), self.camera.to_mm(high)
+        voxels = (high_mm - low_mm) / layer.voxel_mm[[self.plane.across, self.plane.down]]
+        counts = np.minimum(high - low, np.maximum(SAMPLES_PER_VOXEL * voxels, FEWEST_SAMPLES))
+        counts = np.ceil(counts * min(1.0, np.sqrt(most / counts.prod())))
         u_mm, v_mm = (
             start + (np.arange(count) + 0.5) * (end - start) / count
-            for start, end, count in zip(
-                self.camera.to_mm(low), self.camera.to_mm(high), np.ceil((high - low) * density), strict=True
-            )
+            for start, end, count in zip(low_mm, high_mm, counts, strict=True)
         )
         values = layer.at(self.plane.locate(u_mm, v_mm[:, None], self.depth_mm))
         return QRectF(QPointF(*low), QPointF(*high)), values
@@ -130,6 +124,20 @@ class SlicePainter:
             wash = pg.functions.ndarray_to_qimage(shades, QImage.Format.Format_Indexed8)
             wash.setColorTable(_wash_table(look.wash_opacity_percent))
             self.painter.drawImage(box, wash)
+
+    def _outlines(self, outlines: list[Outline]) -> None:
+        lines = pg.Qt.internals.PrimitiveArray(QLineF, 4)
+        for outline in outlines:
+            if len(segments_mm := outline.cut(self.plane, self.depth_mm)):
+                pixels = self.camera.to_pixels(segments_mm).reshape(-1, 4)
+                lines.resize(len(pixels))
+                lines.ndarray()[:] = pixels
+                self.painter.setPen(QPen(QColor(outline.colour), 0))
+                # Qt strokes a hairline many times faster than a wider line, so a bold one is two of them.
+                for aside in (-BOLD_PIXELS, BOLD_PIXELS) if self.camera.pixel_mm < BOLD_BELOW_MM else (0,):
+                    self.painter.setTransform(QTransform.fromTranslate(aside, aside))
+                    self.painter.drawLines(*lines.drawargs())
+        self.painter.resetTransform()
 
     def _isodose(self, dose: DoseLayer, look: Look) -> None:
         """Dashed and labelled, so that colour alone does not tell them apart or from structures."""

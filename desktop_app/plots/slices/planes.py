@@ -30,7 +30,9 @@ class Plane:
 
     def project(self, points_mm: ArrayLike) -> Floats:
         """Patient coordinates (..., 3) to view coordinates (..., 2)."""
-        return np.asarray(points_mm)[..., [self.across, self.down]] * (1.0, self.down_sign)
+        view_mm = np.asarray(points_mm, float).take((self.across, self.down), axis=-1)
+        view_mm[..., 1] *= self.down_sign
+        return view_mm
 
     def locate(self, u_mm: ArrayLike, v_mm: ArrayLike, depth_mm: float) -> Floats:
         """View coordinates, broadcast together, to patient coordinates (..., 3)."""

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QBuffer, QEvent, QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QBuffer, QEvent, QLineF, QRectF, Qt
 from PySide6.QtGui import (
     QColor,
     QGuiApplication,
@@ -237,11 +237,11 @@ class SliceView(QWidget):
         return picture
 
     def _paint_crosshair(self, painter: QPainter, camera: Camera) -> None:
-        centre = QPointF(*camera.to_pixels(self.plane.project(self._view.cursor_mm.value)))
-        painter.setPen(QColor(255, 255, 255, 110))
-        reach = self.width() + self.height() + centre.manhattanLength()
-        for x, y in ARROWS.values():
-            painter.drawLine(centre + QPointF(x, y) * CROSSHAIR_GAP_PIXELS, centre + QPointF(x, y) * reach)
+        pixel = camera.to_pixels(self.plane.project(self._view.cursor_mm.value))
+        reach, gap = self.width() + self.height(), CROSSHAIR_GAP_PIXELS
+        x, y = pixel.clip(-gap, reach).astype(int).tolist()
+        for arm in ((0, y, x - gap, 1), (x + gap, y, reach, 1), (x, 0, 1, y - gap), (x, y + gap, 1, reach)):
+            painter.fillRect(*arm, QColor(255, 255, 255, 110))
 
     def _paint_captions(self, painter: QPainter, scene: Scene) -> None:
         box = QRectF(self.rect()).adjusted(5, 2, -5, -2)

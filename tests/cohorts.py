@@ -10,6 +10,7 @@ from sklearn.svm import SVC
 
 from desktop_app.engine.cohort.cohort import Cohort
 from desktop_app.engine.cohort.predictors import from_numbers
+from desktop_app.engine.learning.fitting import Method, fit
 
 
 def draw(rows, columns, seed=0, strength=1.5):
@@ -25,7 +26,11 @@ def cohort_of(values, outcomes, weights=None, patients=None):
     predictors = tuple(from_numbers(f"x{at}", column, False)[0] for at, column in enumerate(values.T))
     rows = len(outcomes)
     weights = np.ones(rows) if weights is None else weights
-    return Cohort(predictors, values, outcomes, weights, np.arange(rows) if patients is None else patients)
+    return Cohort(predictors, values, outcomes[:, None], weights, np.arange(rows) if patients is None else patients)
+
+
+def fit_one(cohort, learner, **method):
+    return fit(cohort, Method((learner,), **method))
 
 
 def write_table(path, columns):

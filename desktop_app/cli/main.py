@@ -18,6 +18,7 @@ app.command()(desktop.demo)
 app.command()(dvh.dvh)
 app.command()(modelling.train)
 app.command()(modelling.predict)
+app.command()(modelling.sample_size)
 app.command()(desktop.self_test)
 
 

@@ -1,5 +1,6 @@
 """The commands that train a model and use it."""
 
+import math
 from pathlib import Path
 from typing import Annotated
 
@@ -60,7 +61,7 @@ def predict(
     from desktop_app.report.documents import prediction_document, prediction_rows
 
     loaded = load_model(model)
-    typed = _assignments(given or [], loaded.recipe.predictors)
+    typed = _assignments(given or [], loaded.inputs)
     with terminal_progress() as progress:
         patients, findings = read_patients(loaded, source, typed, table, id_column, progress.part(0, 0.4))
         predictions = Forecaster(loaded).predict(patients, progress.part(0.4, 1))
@@ -70,7 +71,7 @@ def predict(
 
 
 def _assignments(texts: list[str], predictors: tuple[str, ...]) -> dict[str, str]:
-    names, typed = {key(name): name for name in predictors}, {}
+    names, typed = {key(name): name for name in predictors}, dict[str, str]()
     for text in texts:
         # A name and a value may both hold "=", as in size=<=20.
         splits = [(text[:at], text[at + 1 :].strip()) for at, letter in enumerate(text) if letter == "="]
@@ -83,3 +84,39 @@ def _assignments(texts: list[str], predictors: tuple[str, ...]) -> dict[str, str
         if typed.setdefault(names[key(name)], value) != value:
             raise typer.BadParameter(f"'{name}' is given two values.", param_hint="--set")
     return typed
+
+
+def sample_size(
+    values: Annotated[int, typer.Option(min=1, help="V: the product of the predictors' numbers of values.")],
+    delta: Annotated[float, typer.Option(help="δ: the chance that the bound fails.")],
+    epsilon: Annotated[float | None, typer.Option(help="ε: the error to stay within.")] = None,
+    patients: Annotated[int | None, typer.Option(min=1, help="Solve for ε, for this many patients.")] = None,
+    parameters: Annotated[
+        int | None, typer.Option(min=1, help="For Riley's criteria: candidate parameters.")
+    ] = None,
+    prevalence: Annotated[float | None, typer.Option(help="For Riley's criteria: the event rate.")] = None,
+    auc: Annotated[
+        float, typer.Option(min=0.51, max=0.95, help="For Riley's criteria: the expected AUC.")
+    ] = 0.75,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """How many patients a model needs, by the PAC bound and by Riley's criteria."""
+    from desktop_app.engine.cohort import sample_size as sizes
+
+    for name, share in (("--epsilon", epsilon), ("--delta", delta), ("--prevalence", prevalence)):
+        if share is not None and not 1e-9 <= share < 1:
+            raise typer.BadParameter(f"It must lie between 0 and 1, not {share:g}.", param_hint=name)
+    if (parameters is None) != (prevalence is None):
+        raise typer.BadParameter("Riley's criteria need both --parameters and --prevalence.")
+    if epsilon and not patients:
+        patients = sizes.pac_patients(math.log(values), epsilon, delta)
+    elif patients and not epsilon:
+        epsilon = sizes.pac_epsilon(math.log(values), patients, delta)
+    else:
+        raise typer.BadParameter("Give one of --epsilon and --patients.")
+    found = {"patients": patients, "epsilon": epsilon, "delta": delta}
+    if parameters and prevalence:
+        found["riley_patients"] = max(
+            sizes.riley_patients(parameters, prevalence, sizes.r_squared_from_auc(auc, prevalence))
+        )
+    print_results(form, found, [list(found), list(found.values())])

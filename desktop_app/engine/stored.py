@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from numpy.typing import NDArray
 from pydantic import (
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     PlainSerializer,
     PlainValidator,
@@ -15,6 +16,10 @@ from pydantic import (
 )
 
 from desktop_app.engine.errors import nearest
+
+Names = Annotated[
+    tuple[str, ...], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
+]
 
 
 class Settings(BaseModel):

@@ -17,14 +17,14 @@ class Layout(StrEnum):
     COHORT = "Cohort"
 
 
-# Docks at the sides share their area. Those below are tabs.
+# Docks at the left share their area. The others are tabs.
 PLACES = {
     Layout.PATIENT: {
         LEFT: ("Cases", "Structures"),
         RIGHT: ("Prediction",),
         BELOW: ("DVH", "Constraints", "Findings", "Jobs"),
     },
-    Layout.COHORT: {RIGHT: ("Model",), BELOW: ("Findings", "Jobs")},
+    Layout.COHORT: {RIGHT: ("Model", "Library", "Monitor"), BELOW: ("Findings", "Jobs", "Log")},
 }
 # Each area's share of the window's width or height.
 SHARES = {
@@ -79,6 +79,7 @@ class Docks:
             whole, direction = window.width(), Qt.Orientation.Horizontal
             if area is BELOW:
                 whole, direction = window.height(), Qt.Orientation.Vertical
+            if area is not LEFT:
                 for dock in docks[1:]:
                     window.tabifyDockWidget(docks[0], dock)
                 docks[0].raise_()

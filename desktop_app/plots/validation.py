@@ -23,9 +23,11 @@ class RocChart(Chart):
         super().__init__("1 − specificity", "Sensitivity")
 
     def draw(self, validation: "Validation") -> None:
+        from desktop_app.engine.learning.curves import roc_curve
+
         _diagonal(self, 1)
-        self.setTitle(f"ROC curve, AUC {validation.auc.value:.2f}")
-        self.plot(*validation.roc, pen=pg.mkPen(ACCENT, width=2))
+        self.setTitle(f"ROC curve, AUC {validation.main.value:.2f}")
+        self.plot(*roc_curve(validation.held_out), pen=pg.mkPen(ACCENT, width=2))
 
 
 class CalibrationChart(Chart):
@@ -33,7 +35,9 @@ class CalibrationChart(Chart):
         super().__init__("Predicted risk (%)", "Observed rate (%)")
 
     def draw(self, validation: "Validation") -> None:
-        predicted, observed, low, high = 100 * validation.calibration
+        from desktop_app.engine.learning.curves import calibration_groups
+
+        predicted, observed, low, high = 100 * calibration_groups(validation.held_out)
         _diagonal(self, min(100, 1.05 * max(high.max(), predicted.max())))
         self.setTitle("Calibration, with 95% intervals")
         self.addItem(

@@ -27,7 +27,7 @@ class WorldsChart(Chart):
     def draw(self, model: "Model", forecast: "Forecast", threshold_name: str) -> None:
         """Worlds above the threshold point up, and those below point down."""
         self.clear()
-        verdict, threshold = forecast.verdict, 100 * model.threshold
+        verdict, threshold = forecast.verdict, 100 * (model.threshold(forecast.label) or 0)
         interval, span = 100 * np.array(forecast.interval), 100 * np.array(forecast.risk_range)
         self.plot(interval, [2, 2], pen=pg.mkPen(TEXT, width=2))
         self.plot(
@@ -37,7 +37,10 @@ class WorldsChart(Chart):
         shown = [threshold, *interval, *span]
         colours = (BAD, ACCENT) if verdict.harmful else (ACCENT, BAD)
         for row, votes in enumerate((verdict.population, verdict.records)):
-            risks, above = 100 * model.fit.calibration.risk(votes.drawn), votes.drawn >= verdict.cutoff
+            risks, above = (
+                100 * model.fits[forecast.label].calibration.risk(votes.drawn),
+                votes.drawn >= verdict.cutoff,
+            )
             heights = row + 0.5 * ((np.arange(len(risks)) * GOLDEN + 0.5) % 1 - 0.5) * (len(risks) > 8)
             for side, symbol, colour in zip((above, ~above), ("t1", "t"), colours, strict=True):
                 self.addItem(

@@ -29,9 +29,9 @@ def write_demo_reports(folder: Path, progress: Progress) -> str:
     assert forecast
     summary = (
         "Synthetic prostate study. No real patient is in it.\n"
-        f"Risk of {model.recipe.outcome}. {wording.model_words(model)}\n"
-        f"Patient {first.id}: {percent(forecast.risk)}, 95% interval {wording.span(forecast.interval)}, "
-        f"under drift {wording.span(forecast.risk_range)}. {wording.verdict_words(model, forecast)}\n"
+        f"{wording.title(model)}. {wording.model_words(model)}\n"
+        f"Patient {first.id}: {percent(forecast.risk)}, 95% interval {wording.span(model, forecast.interval)}, "
+        f"under drift {wording.span(model, forecast.risk_range)}. {wording.verdict_words(model, forecast)}\n"
         f"The DICOM files, table and recipe are in {demo.table.parent}.\n"
     )
     (folder / "synthetic_summary.txt").write_text(summary, encoding="utf-8")

@@ -1,56 +1,109 @@
 """Results as the JSON documents and rows that the commands print."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, astuple
 from typing import Any
 
 from desktop_app.engine.drift.strategy import Strategy
 from desktop_app.engine.drift.votes import Votes
+from desktop_app.engine.learning.held_out import Estimate
 from desktop_app.engine.study.model import Model
+from desktop_app.engine.workflows.explanation import coefficients, lkb_parameters
 from desktop_app.engine.workflows.predict import Prediction
 from desktop_app.engine.workflows.train import Training
 from desktop_app.report.spreadsheet import Cell
 
 MEASURES = {
     "auc": "AUC",
+    "average_precision": "Average precision",
     "brier": "Brier score",
     "calibration_slope": "Calibration slope",
+    "calibration_intercept": "Calibration intercept",
     "mean_risk": "Mean risk",
     "observed_rate": "Observed rate",
+    "accuracy": "Accuracy",
+    "common_class_accuracy": "Accuracy of always the common class",
+    "r2": "R²",
+    "rmse": "Root mean squared error",
+    "mae": "Mean absolute error",
+    "bias": "Mean error",
 }
+
+
+def _plain(estimates: Mapping[str, Estimate]) -> dict[str, dict[str, float]]:
+    return {name: asdict(estimate) for name, estimate in estimates.items()}
+
+
+def _counts(model: Model) -> dict[str, int | None]:
+    """Of everyone who was trained on, or in a split tested on."""
+    cohorts = [model.cohort, *[model.validation.held_out.testing] * (model.recipe.validation.kind == "split")]
+    return {
+        "patients": sum(cohort.patient_count for cohort in cohorts),
+        "rows": sum(map(len, cohorts)),
+        "events": sum(cohort.events for cohort in cohorts) if model.cohort.task == "binary" else None,
+    }
 
 
 def training_document(training: Training) -> dict[str, Any]:
     model = training.model
-    estimates = {name: asdict(value) for name, value in model.validation.estimates().items()}
-    sigmas = zip(model.cohort.predictors, model.sigmas, strict=True)
+    validation, sigmas = model.validation, zip(model.cohort.predictors, model.sigmas, strict=True)
+    labels = [
+        {
+            "label": name,
+            "events": None if head.continuous else head.events,
+            "threshold": model.threshold(label),
+            "learner": model.fits[label].learner.model_dump(exclude_none=True),
+            "validation": _plain(validation.by_label[label]),
+            "coefficients": _plain(coefficients(model, label) or lkb_parameters(model, label)),
+        }
+        for label, (name, head) in enumerate(zip(model.cohort.labels, model.cohort.heads(), strict=True))
+    ]
     return {
-        "patients": model.cohort.patient_count,
-        "rows": len(model.cohort),
-        "events": model.cohort.events,
-        "threshold": model.threshold,
-        "learner": model.fit.learner.model_dump(exclude_none=True),
-        "sigma": {predictor.name: asdict(sigma) for predictor, sigma in sigmas},
+        **_counts(model),
+        "outcome": model.cohort.task,
+        "predictors": [predictor.name for predictor in model.cohort.predictors],
+        "validation": {
+            "method": validation.method,
+            **_plain(validation.estimates),
+            "subgroups": validation.subgroups,
+            "learners": validation.learners,
+            "predictor_sets": validation.predictor_sets,
+        },
+        "labels": labels,
+        "chosen": model.insight.chosen,
+        "importance": model.insight.importance,
+        "sigma": {predictor.name: sigma for predictor, sigma in sigmas},
+        "flow": model.flow,
         "synthetic": model.synthetic,
-        "validation": {"method": model.validation.method, **estimates},
-        "findings": [asdict(finding) for finding in training.findings],
+        "findings": training.findings,
     }
 
 
-def validation_rows(model: Model) -> list[Sequence[Cell]]:
-    estimates = model.validation.estimates()
-    measured = [(title, *asdict(estimates[name]).values()) for name, title in MEASURES.items()]
+def validation_rows(estimates: Mapping[str, Estimate]) -> list[Sequence[Cell]]:
+    measured = [(MEASURES[name], *astuple(estimate)) for name, estimate in estimates.items()]
     return [("Measure", "Value", "95% low", "95% high"), *measured]
 
 
 def training_rows(model: Model) -> list[Sequence[Cell]]:
-    counts = {"Patients": model.cohort.patient_count, "Events": model.cohort.events}
-    return [*validation_rows(model), *((name, count, None, None) for name, count in counts.items())]
+    counts = [(name.capitalize(), count, None, None) for name, count in _counts(model).items() if count]
+    return [*validation_rows(model.validation.estimates), *counts]
 
 
 def _family(votes: Votes | None) -> dict[str, Any]:
     fields = {name: getattr(votes, name, None) for name in ("worlds", "share", "method", "checked")}
     return {**fields, "share_interval": votes and votes.share_interval()}
+
+
+def _subject(model: Model, prediction: Prediction) -> dict[str, Any]:
+    """The risk or value, with what it is the risk of where the model has several labels."""
+    forecast, labels = prediction.forecast, model.cohort.labels
+    risk = forecast and forecast.risk
+    if model.cohort.task == "multi-class":
+        risks = forecast and dict(zip(labels, forecast.risks.tolist(), strict=True))
+        return {"label": forecast and labels[forecast.label], "risk": risk, "risks": risks}
+    if model.cohort.continuous:
+        return {"risk": None, "value": risk}
+    return {"label": labels[prediction.label], "risk": risk} if len(labels) > 1 else {"risk": risk}
 
 
 def prediction_document(model: Model, prediction: Prediction, strategy: Strategy) -> dict[str, Any]:
@@ -59,11 +112,11 @@ def prediction_document(model: Model, prediction: Prediction, strategy: Strategy
     return {
         "patient": prediction.patient.id,
         "dose": case and case.dose,
-        "risk": forecast and forecast.risk,
+        **_subject(model, prediction),
         "interval": forecast and forecast.interval,
-        "threshold": model.threshold,
+        "threshold": model.threshold(prediction.label),
         "score": verdict and verdict.score,
-        "cutoff": model.cutoff,
+        "cutoff": verdict.cutoff if verdict else model.cutoff(prediction.label),
         "call": prediction.call(strategy),
         "calls": {each: prediction.call(each) for each in Strategy},
         "vote_confidence": verdict and verdict.vote_confidence,
@@ -86,7 +139,8 @@ def prediction_rows(documents: Sequence[dict[str, Any]]) -> list[Sequence[Cell]]
         rows.append(
             {"patient": each["patient"]}
             | ({"dose": each["dose"]} if each["dose"] is not None else {})
-            | {"risk": each["risk"], "low": interval[0], "high": interval[1]}
+            | {name: each[name] for name in ("label", "value" if "value" in each else "risk") if name in each}
+            | {"low": interval[0], "high": interval[1]}
             | {
                 "drift_low": span[0],
                 "drift_high": span[1],

@@ -1,5 +1,7 @@
 """A prediction and its model in plain words."""
 
+import math
+
 from desktop_app.engine.drift.strategy import Call
 from desktop_app.engine.drift.votes import Votes
 from desktop_app.engine.spelling import counted, percent
@@ -7,53 +9,79 @@ from desktop_app.engine.study.model import Model
 from desktop_app.engine.workflows.predict import Forecast
 
 
-def span(ends: tuple[float, float]) -> str:
-    return f"{percent(ends[0])} to {percent(ends[1])}"
+def amount(model: Model, risk: float) -> str:
+    return f"{risk:.4g}" if model.cohort.continuous else percent(risk)
+
+
+def span(model: Model, ends: tuple[float, float]) -> str:
+    return " to ".join(amount(model, end) for end in ends)
+
+
+def title(model: Model) -> str:
+    lead = {"continuous": "Expected", "multi-class": "Likeliest class of"}.get(model.cohort.task, "Risk of")
+    return f"{lead} {model.recipe.outcome}"
 
 
 def reference(model: Model) -> str:
     """What a risk is held against. With no threshold of the user's, that is only the cohort's average."""
-    return "threshold" if model.recipe.threshold else "cohort average"
+    return "cohort average" if model.recipe.threshold is None else "threshold"
 
 
-def call_words(model: Model, call: Call) -> str:
+def call_words(model: Model, forecast: Forecast, call: Call) -> str:
+    if model.cohort.task == "multi-class" and call is Call.POSITIVE:
+        return f"● {model.cohort.labels[forecast.label]}"
     side = {Call.POSITIVE: "▲ Above", Call.NEGATIVE: "▼ Below"}.get(call)
     return f"{side} {reference(model)}" if side else f"◆ {call.capitalize()}"
 
 
 def verdict_words(model: Model, forecast: Forecast) -> str:
-    verdict = forecast.verdict
-    line = f"the {reference(model)} of {percent(model.threshold)}"
-    side = "above" if verdict.score >= verdict.cutoff else "below"
-    if not verdict.informative:
-        text = f"The model validated no better than chance, so it cannot place a risk against {line}."
-    elif not verdict.unanimous:
-        text = f"Drift could carry this risk across {line}. Check again: {', '.join(forecast.causes)}."
-    elif sampled := [v.checked for v in (verdict.records, verdict.population) if v.method == "sampled"]:
-        text = (
-            f"The risk stays {side} {line} under drift, with no dissent in {sum(sampled):,} sampled worlds."
+    verdict, threshold = forecast.verdict, model.threshold(forecast.label)
+    if not model.validation.informative(forecast.label):
+        return "The model validated no better than chance, so it makes no call."
+    if model.cohort.task == "multi-class":
+        name = model.cohort.labels[forecast.label]
+        holds, breaks = (
+            f"'{name}' stays the likeliest class",
+            f"Drift could put another class ahead of '{name}'",
         )
+    elif threshold is None:
+        return "The model states no threshold, so it makes no call."
     else:
-        text = f"The risk stays {side} {line} in every drifted world."
-    if forecast.interval[0] < model.threshold <= forecast.interval[1]:
+        noun, line = (
+            "value" if model.cohort.continuous else "risk",
+            f"the {reference(model)} of {amount(model, threshold)}",
+        )
+        holds = f"The {noun} stays {'above' if verdict.score >= verdict.cutoff else 'below'} {line}"
+        breaks = f"Drift could carry this {noun} across {line}"
+    if not verdict.unanimous:
+        text = f"{breaks}. Check again: {', '.join(forecast.causes)}."
+    elif sampled := [v.checked for v in (verdict.records, verdict.population) if v.method == "sampled"]:
+        text = f"{holds} under drift, with no dissent in {sum(sampled):,} sampled worlds."
+    else:
+        text = f"{holds} in every drifted world."
+    if threshold is not None and forecast.interval[0] < threshold <= forecast.interval[1]:
         text += f" Its 95% interval crosses the {reference(model)}."
     return text
 
 
 def many(count: int) -> str:
-    return f"{count:,}" if count < 10**9 else f"about 10^{len(str(count)) - 1}"
+    return f"{count:,}" if count < 10**9 else f"about 10^{round(math.log10(count))}"
 
 
-def votes_words(votes: Votes) -> str:
+def votes_words(model: Model, votes: Votes) -> str:
+    side = "agree" if model.cohort.task == "multi-class" else "above"
     if votes.method == "sampled":
-        return f"{votes.positive:,} of {votes.checked:,} sampled above ({many(votes.worlds)} in all)"
-    above = f"{votes.positive:,}" if votes.worlds < 10**9 else percent(votes.share)
-    return f"{above} of {many(votes.worlds)} above (exact)"
+        return f"{votes.positive:,} of {votes.checked:,} sampled {side} ({many(votes.worlds)} in all)"
+    count = f"{votes.positive:,}" if votes.worlds < 10**9 else percent(votes.share)
+    return f"{count} of {many(votes.worlds)} {side} (exact)"
 
 
 def model_words(model: Model) -> str:
     cohort = model.cohort
+    learners = [fit.learner for fit in model.fits]
+    names = {each.describe(cohort.continuous) if len(learners) == 1 else each.name() for each in learners}
+    events = f" with {counted(cohort.events, 'event')}" * (cohort.task == "binary")
     return (
-        f"{model.fit.learner}. Trained on {model.trained_on}, from {counted(cohort.patient_count, 'patient')} "
-        f"with {counted(cohort.events, 'event')}. Validated AUC {model.validation.auc:.2f}."
+        f"{'; '.join(sorted(names))}. Trained on {model.trained_on}, from {counted(cohort.patient_count, 'patient')}"
+        f"{events}. Validated {'R²' if cohort.continuous else 'AUC'} {model.validation.main:.2f}."
     )

@@ -3,30 +3,51 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from desktop_app.engine.cohort.censoring import Floats
 from desktop_app.engine.cohort.cohort import Cohort
+from desktop_app.engine.cohort.labels import FEWEST_PER_CLASS
 from desktop_app.engine.cohort.predictors import Predictor
 from desktop_app.engine.cohort.table import names_patients
 from desktop_app.engine.errors import InputError
 from desktop_app.engine.findings import Finding, info, warning
 from desktop_app.engine.spelling import listed, percent
 
-FEWEST_PER_CLASS = 5
 FEW_VALUES = 10
+MOST_NAMED = 20
 LARGE_COHORT = 100
 """In a smaller one, an honest measurement may part the classes, or count upwards, by chance."""
 
 
-def check_cohort(cohort: Cohort, outcome: str) -> list[Finding]:
-    """Raise for what makes training meaningless, and return the lesser caveats."""
-    having, lacking = (len(np.unique(cohort.patients[cohort.outcomes == label])) for label in (1, 0))
-    if min(having, lacking) < FEWEST_PER_CLASS:
+def require_enough(cohort: Cohort, among: str = "", folds: int = FEWEST_PER_CLASS) -> None:
+    for head in cohort.heads():
+        _require_enough(head, f"{head.labels[0]}, among {among}" if among else head.labels[0], folds)
+
+
+def _require_enough(head: Cohort, subject: str, folds: int) -> None:
+    fewest = max(FEWEST_PER_CLASS, folds)
+    if head.continuous:
+        if head.patient_count < 2 * fewest or not np.ptp(head.outcomes):
+            raise InputError(subject, f"It must vary, among at least {2 * fewest} patients.")
+        return
+    having, lacking = (len(np.unique(head.patients[head.outcomes == label])) for label in (1, 0))
+    if min(having, lacking) < fewest:
         raise InputError(
-            outcome,
+            subject,
             f"Patients with this outcome: {having:,}. Patients without it: {lacking:,}. "
-            f"Validation needs at least {FEWEST_PER_CLASS} of each.",
+            + (
+                f"Validation needs at least {fewest} of each, one for each fold."
+                if having * lacking
+                else "That is one class only."
+            ),
             "Check the rule for a positive outcome, or add patients.",
         )
-    findings, constant = [], []
+
+
+def check_cohort(cohort: Cohort, folds: int = FEWEST_PER_CLASS) -> list[Finding]:
+    """Raise for what makes training meaningless, and return the lesser caveats."""
+    heads = cohort.heads()
+    require_enough(cohort, folds=folds)
+    findings, incomplete, constant = [], [], []
     for predictor, values in zip(cohort.predictors, cohort.values.T, strict=True):
         known = ~np.isnan(values)
         distinct = np.unique(values[known])
@@ -34,19 +55,31 @@ def check_cohort(cohort: Cohort, outcome: str) -> list[Finding]:
             constant.append(predictor.name)
             continue
         _refuse_identifier(predictor, distinct, len(cohort))
-        findings += _check_leak(predictor, values[known], cohort.outcomes[known], len(distinct), outcome)
+        if cohort.continuous:
+            _refuse_copy(predictor, values[known], cohort.outcomes[known], cohort.labels[0])
+        elif cohort.task == "multi-class":
+            _refuse_class_code(predictor, values[known], cohort.targets[known].argmax(axis=1), len(distinct))
+        else:
+            for head in heads:
+                findings += _check_leak(
+                    predictor, values[known], head.outcomes[known], len(distinct), head.labels[0]
+                )
         if not known.all():
             share = 1 - known.mean()
             cause = f"It is missing for {(~known).sum():,} rows ({percent(share)}), which take the median."
-            findings.append((warning if share > 0.2 else info)(predictor.name, cause))
+            incomplete.append((warning if share > 0.2 else info)(predictor.name, cause))
     if len(constant) == len(cohort.predictors):
         raise InputError(listed(constant), "Every patient has the same value.", "Choose other predictors.")
+    if len(incomplete) > MOST_NAMED:
+        cause = f"{len(incomplete):,} of them have missing values, which take the median."
+        incomplete = [warning("Predictors", cause)]
+    findings += incomplete
     if constant:
         findings.append(warning(listed(constant), "Every patient has the same value, so it adds nothing."))
     return findings
 
 
-def _refuse_identifier(predictor: Predictor, distinct: NDArray[np.float64], rows: int) -> None:
+def _refuse_identifier(predictor: Predictor, distinct: Floats, rows: int) -> None:
     counts_rows = len(distinct) == rows >= LARGE_COHORT and np.mean(np.diff(distinct) == 1) > 0.9
     if counts_rows or (names_patients(predictor.name) and len(distinct) > FEW_VALUES):
         raise InputError(
@@ -56,8 +89,8 @@ def _refuse_identifier(predictor: Predictor, distinct: NDArray[np.float64], rows
 
 def _check_leak(
     predictor: Predictor,
-    values: NDArray[np.float64],
-    outcomes: NDArray[np.float64],
+    values: Floats,
+    outcomes: Floats,
     distinct: int,
     outcome: str,
 ) -> list[Finding]:
@@ -75,3 +108,20 @@ def _check_leak(
     if distinct <= min(FEW_VALUES, len(values) / 3) or len(values) >= LARGE_COHORT:
         raise InputError(predictor.name, cause, "Use only what is known before treatment.")
     return [warning(predictor.name, cause, "Check that it is known before treatment.")]
+
+
+def _refuse_copy(predictor: Predictor, values: Floats, outcomes: Floats, outcome: str) -> None:
+    along = np.diff(outcomes[np.lexsort((outcomes, values))])
+    against = np.diff(outcomes[np.lexsort((-outcomes, values))])
+    if len(values) >= 2 * FEW_VALUES and ((along >= 0).all() or (against <= 0).all()):
+        cause = f"It gives the outcome away: it ranks every patient as '{outcome}' does."
+        raise InputError(predictor.name, cause, "Use only what is known before treatment.")
+
+
+def _refuse_class_code(
+    predictor: Predictor, values: Floats, classes: NDArray[np.intp], distinct: int
+) -> None:
+    pairs = len(np.unique(np.column_stack([values, classes]), axis=0))
+    if pairs == distinct <= len(values) / FEWEST_PER_CLASS:
+        cause = "It gives the outcome away: its value alone tells the class of every patient."
+        raise InputError(predictor.name, cause, "Use only what is known before treatment.")

@@ -9,6 +9,9 @@ from desktop_app.engine.errors import InputError, nearest
 from desktop_app.engine.findings import Finding
 from desktop_app.engine.spelling import key, listed
 
+MIXED_FRACTIONATION = 1.15
+"""Doses per fraction that differ by more than this ratio do not have the same effect."""
+
 
 @dataclass(frozen=True)
 class Measured:
@@ -20,6 +23,10 @@ class Measured:
     """The prescribed dose per fraction."""
     synthetic: bool
     findings: tuple[Finding, ...] = ()
+
+
+def is_mixed(fractions_gy: Sequence[float]) -> bool:
+    return bool(fractions_gy) and max(fractions_gy) > MIXED_FRACTIONATION * min(fractions_gy)
 
 
 def spellings(structure: str, aliases: Mapping[str, Iterable[str]]) -> list[str]:

@@ -19,3 +19,7 @@ class Reading(Settings):
     types: dict[str, Kind] = Field(default_factory=dict)
     values: dict[str, dict[str, str]] = Field(default_factory=dict)
     """By column, what to read in place of a cell's text. An empty replacement is a missing value."""
+
+    def for_another_file(self) -> "Reading":
+        """What odd values mean still holds there. How this file was saved may not."""
+        return Reading(values=self.values)

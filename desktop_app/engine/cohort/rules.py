@@ -2,17 +2,20 @@
 
 import operator
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from desktop_app.engine.cohort import numbers
-from desktop_app.engine.cohort.column import Column, category_key
+from desktop_app.engine.cohort.column import Cell, Column, category_key, text_of
 from desktop_app.engine.errors import InputError
 from desktop_app.engine.spelling import listed
 
-COMPARISONS = {
+COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "==": operator.eq,
     "!=": operator.ne,
     ">=": operator.ge,
@@ -46,19 +49,52 @@ class Rule:
         sign = {"==": "=", "!=": "≠", ">=": "≥", "<=": "≤"}.get(self.comparison, self.comparison)
         return f"{sign} {self.value}"
 
+    def holds(self, value: Cell) -> bool | None:
+        """None if the value is blank, or is no number where one is needed. `a | b` means either."""
+        text = text_of(value)
+        if not self.ordered:
+            return (category_key(text) in self._keys) == (self.comparison == "==") if text else None
+        number = numbers.typed(value) if isinstance(value, str) else value
+        return (
+            None if number is None else bool(COMPARISONS[self.comparison](number, numbers.typed(self.value)))
+        )
+
+    @cached_property
+    def _keys(self) -> set[str]:
+        return {category_key(text.strip()) for text in (self.value, *self.value.split("|"))}
+
     def apply(self, column: Column) -> NDArray[np.float64]:
         """1 where the rule holds, 0 where it does not, and NaN where the cell is empty."""
-        compare, number = COMPARISONS[self.comparison], numbers.typed(self.value)
-        if number is not None and (self.ordered or column.kind == "number"):
-            values = column.numbers()
-            return np.where(np.isnan(values), np.nan, compare(values, number))
-        texts, wanted = column.categories(), category_key(self.value)
-        present = sorted(set(texts) - {""})
-        if wanted not in map(category_key, present):
-            raise InputError(
-                column.subject,
-                f"No row has the value '{self.value}'.",
-                f"Its values are {listed(present, 10)}.",
-            )
-        held = {text: float(compare(category_key(text), wanted)) for text in present}
-        return np.array([held.get(text, np.nan) for text in texts])
+        wanted = [text.strip() for text in self.value.split("|")]
+        if self.ordered or (column.kind == "number" and all(map(numbers.is_number, wanted))):
+            values = ["" if np.isnan(number) else number for number in column.numbers().tolist()]
+        else:
+            values = list(column.categories())
+            present = sorted(set(column.categories()) - {""})
+            keys = set(map(category_key, present))
+            if absent := [t for t in wanted if not {category_key(t), category_key(self.value)} & keys]:
+                remedy = f"Its values are {listed(present, 10)}."
+                raise InputError(column.subject, f"No row has the value {listed(absent)}.", remedy)
+        held = {value: self.holds(value) for value in set(values)}
+        return np.array([held[value] for value in values], dtype=float)
+
+
+_CRITERION = re.compile(r"\s*(.+?)\s*((?:==|!=|>=|<=|=>|=<|<>|[=<>≥≤≠]).*)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Criterion:
+    """A rule on a named column, such as `age >= 18`."""
+
+    column: str
+    rule: Rule
+
+    @classmethod
+    def parse(cls, text: str) -> "Criterion":
+        match = re.fullmatch(r"\s*'(.+?)'\s*(.+)", text) or _CRITERION.fullmatch(text)
+        if not match:
+            raise ValueError(f"'{text}' is not a rule like 'age >= 18' or 'site == oral | larynx'.")
+        return cls(match[1], Rule.parse(match[2]))
+
+    def __str__(self) -> str:
+        return f"{self.column} {self.rule}"

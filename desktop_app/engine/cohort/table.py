@@ -91,7 +91,7 @@ class Table:
         return self._columns[place]
 
     def only(self, rows: Sequence[int]) -> "Table":
-        if len(rows) == len(self.rows):
+        if list(rows) == list(range(len(self.rows))):
             return self
         kept, lines = [self.rows[row] for row in rows], [self.lines[row] for row in rows]
         return replace(self, rows=kept, lines=lines, whole=self.whole or self)

@@ -3,14 +3,17 @@
 Scaling takes such a shift out again, so that world scores x as the observed model scores x - corner.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
+from desktop_app.engine.drift.question import Question
 from desktop_app.engine.drift.sigma import Box, all_corners, random_corners
 from desktop_app.engine.drift.votes import Votes
-from desktop_app.engine.learning.scorers import Floats, LinearScorer, Scorer
+from desktop_app.engine.learning.fitting import Fit
+from desktop_app.engine.learning.scorers import Floats, LinearScorer
 
 MOST_LISTED = 12
 MOST_COUNTED = 32
@@ -20,30 +23,45 @@ INTERIOR_POINTS = 128
 SWEEPS = 8
 
 
-def population_votes(scorer: Scorer, box: Box, features: Floats, cutoff: float) -> Votes:
+def population_votes(fits: Sequence[Fit], box: Box, values: Floats, question: Question) -> Votes:
     """`low` and `high` span the whole box, and the share counts its corners alone."""
 
     def score(points: Floats) -> Floats:
-        return scorer.score(features - points @ box.steps)[:, 0]
+        return question.ask(fits, values - points @ box.moves)
 
-    random, listed = np.random.default_rng(0), box.size <= MOST_LISTED
-    corners = all_corners(box.size) if listed else random_corners(box.size, SAMPLED, random)
+    fit, cutoff = fits[question.label], question.cutoff
+    corners = _corners(box.size)
     scores = score(corners)
-    votes = Votes.count(scores, cutoff, 2**box.size, listed)
-    centre = float(score(np.zeros((1, box.size)))[0])
-    if isinstance(scorer, LinearScorer):
-        effects = box.steps @ scorer.coefficients[:, 0]
-        reach = float(np.abs(effects).sum())
+    votes = Votes.count(scores, cutoff, 2**box.size, box.size <= MOST_LISTED)
+    if isinstance(fit.scorer, LinearScorer) and not question.among_classes:
+        effects = fit.preparation.steps(box.moves) @ fit.scorer.coefficients[:, 0]
+        centre, reach = float(fit.score(values[None])[0]), float(np.abs(effects).sum())
         votes = replace(votes, low=centre - reach, high=centre + reach)
-        return votes if listed else _count_linear(votes, effects, cutoff - centre)
-    if not box.size:
-        return votes
-    inside = np.vstack([np.zeros(box.size), random.uniform(-1, 1, (INTERIOR_POINTS, box.size))])
-    inner = score(inside)
-    starts = ((corners, scores), (inside, inner))
-    low = -max(_climb(lambda points: -score(points), at[found.argmin()]) for at, found in starts)
-    high = max(_climb(score, at[found.argmax()]) for at, found in starts)
-    return replace(votes, low=min(low, centre, votes.low), high=max(high, centre, votes.high))
+        return votes if votes.method == "exact" else _count_linear(votes, effects, cutoff - centre)
+    low, high = box_range(score, box.size, scores)
+    return replace(votes, low=low, high=high)
+
+
+@cache
+def _corners(size: int) -> Floats:
+    return (
+        all_corners(size) if size <= MOST_LISTED else random_corners(size, SAMPLED, np.random.default_rng(0))
+    )
+
+
+def box_range(
+    score: Callable[[Floats], Floats], size: int, at_corners: Floats | None = None
+) -> tuple[float, float]:
+    """The extremes found over the corners and the interior, since a model need not be monotone."""
+    inside = np.vstack([np.zeros(size), np.random.default_rng(0).uniform(-1, 1, (INTERIOR_POINTS, size))])
+    starts = (
+        (_corners(size), score(_corners(size)) if at_corners is None else at_corners),
+        (inside, score(inside)),
+    )
+    return (
+        -max(_climb(lambda points: -score(points), at[found.argmin()]) for at, found in starts),
+        max(_climb(score, at[found.argmax()]) for at, found in starts),
+    )
 
 
 def _count_linear(votes: Votes, effects: Floats, needed: float) -> Votes:
@@ -63,7 +81,7 @@ def _climb(score: Callable[[Floats], Floats], point: Floats) -> float:
     """The highest score found uphill of a point of the box, by moves along the axes that halve each sweep."""
     size, best = len(point), float(score(point[None])[0])
     axes = np.vstack([np.eye(size), -np.eye(size)])
-    for stride in 2.0 ** (1 - np.arange(SWEEPS)):
+    for stride in 2.0 ** (1 - np.arange(SWEEPS if size else 0)):
         single = np.clip(point + stride * axes, -1, 1)
         gains = np.maximum(score(single) - best, 0)
         if not gains.any():
@@ -75,8 +93,9 @@ def _climb(score: Callable[[Floats], Floats], point: Floats) -> float:
     return best
 
 
-def swings(scorer: Scorer, box: Box, features: Floats, towards: float) -> Floats:
-    """How far each predictor's drift alone can move the score, up if `towards` is 1 and down if -1."""
-    centre = scorer.score(features[None])[0, 0]
-    moved = [scorer.score(features + side * box.steps)[:, 0] - centre for side in (-1, 1)]
-    return np.maximum(np.maximum(towards * moved[0], towards * moved[1]), 0)
+def swings(fits: Sequence[Fit], box: Box, values: Floats, question: Question) -> Floats:
+    """How far each way of drifting can, on its own, move the score towards the cutoff."""
+    centre = question.ask(fits, values[None])[0]
+    towards = 1 if centre < question.cutoff else -1
+    moved = [towards * (question.ask(fits, values + side * box.moves) - centre) for side in (-1, 1)]
+    return np.maximum(np.maximum(*moved), 0)

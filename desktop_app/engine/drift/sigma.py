@@ -9,7 +9,6 @@ import numpy as np
 from desktop_app.engine.cohort.predictors import Predictor
 from desktop_app.engine.cohort.table import by_key
 from desktop_app.engine.findings import Finding, info, warning
-from desktop_app.engine.learning.preparation import Preparation
 from desktop_app.engine.learning.scorers import Floats
 from desktop_app.engine.spelling import key, listed
 
@@ -51,24 +50,22 @@ def choose_sigmas(
 
 @dataclass(frozen=True, eq=False)
 class Box:
-    """The S predictors that drift. A point of the box is S numbers from -1 to 1, and a corner is all ±1."""
+    """The S ways in which values drift. A point of the box is S numbers from -1 to 1, and a corner is all ±1."""
 
-    predictors: tuple[int, ...]
-    steps: Floats
-    """What +2σ of each adds to the features, (S, features)."""
+    moves: Floats
+    """What +2σ along each adds to the coded values, (S, predictors)."""
 
     @classmethod
-    def of(cls, sigmas: Sequence[Sigma], preparation: Preparation) -> "Box":
-        drifting = tuple(place for place, sigma in enumerate(sigmas) if sigma.value > 0)
-        reach = REACH * np.array([sigmas[place].value for place in drifting])
-        return cls(
-            drifting,
-            reach[:, None] * (np.array(drifting)[:, None] == preparation.owners) / preparation.scales,
-        )
+    def of(cls, sigmas: Sequence[Sigma], together: bool = False) -> "Box":
+        """Each predictor drifts on its own, except the doses of a dose-response formula, which go `together`."""
+        reach = REACH * np.array([sigma.value for sigma in sigmas])
+        if together and reach.any():
+            return cls(reach[None])
+        return cls((np.flatnonzero(reach)[:, None] == np.arange(len(reach))) * reach)
 
     @property
     def size(self) -> int:
-        return len(self.predictors)
+        return len(self.moves)
 
 
 def all_corners(size: int) -> Floats:

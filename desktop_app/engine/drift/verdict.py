@@ -14,8 +14,10 @@ class Verdict:
     population: Votes
     harmful: bool
     """Whether the positive class is the bad news."""
-    informative: bool
-    """Whether the model's validated AUC is clear of 0.5. Worlds can agree about noise."""
+    may_call: bool
+    """False for a model that has no threshold, or did no better than chance: worlds can agree about noise."""
+    among_classes: bool = False
+    """The positive call is then the likeliest class, and there is no one other call."""
 
     @property
     def calls_made(self) -> set[Call]:
@@ -28,8 +30,10 @@ class Verdict:
         return len(self.calls_made) == 1
 
     def call(self, strategy: Strategy) -> Call:
-        if not self.informative:
+        if not self.may_call:
             return Call.UNDECIDED
+        if self.among_classes and not self.unanimous:
+            return Call.POSITIVE if strategy is Strategy.VOTE and self.records.share > 0.5 else Call.UNDECIDED
         if self.unanimous:
             return self.calls_made.pop()
         if strategy is Strategy.ASYMMETRIC:

@@ -22,22 +22,17 @@ class Calibration:
 
     slope: float = 1.0
     intercept: float = 0.0
+    continuous: bool = False
+    """The line then gives the outcome's value, which takes the place of the risk."""
 
     def log_odds(self, scores: Floats) -> Floats:
         return self.slope * scores + self.intercept
 
     def risk(self, scores: Floats) -> Floats:
-        return newton.sigmoid(self.log_odds(scores))
+        return self.log_odds(scores) if self.continuous else newton.sigmoid(self.log_odds(scores))
 
     def cutoff(self, threshold: float) -> float:
-        return (logit(threshold) - self.intercept) / self.slope
-
-
-def fit_line(scores: Floats, outcomes: Floats, weights: Floats) -> Calibration:
-    """The logistic regression of the outcomes on the scores."""
-    design = np.column_stack([scores, np.ones(len(scores))])
-    slope, intercept = newton.solve(design, outcomes, weights, np.full(2, 1e-6), np.zeros(2))
-    return Calibration(float(slope), float(intercept))
+        return ((threshold if self.continuous else logit(threshold)) - self.intercept) / self.slope
 
 
 def platt(scores: Floats, outcomes: Floats, weights: Floats) -> Calibration:

@@ -8,11 +8,11 @@ MAX_STEPS = 200
 
 
 def sigmoid(scores: Floats) -> Floats:
-    return np.exp(-np.logaddexp(0, -scores))
+    return 1 / (1 + np.exp(-np.clip(scores, -700, 700)))
 
 
 def log_loss(scores: Floats, outcomes: Floats, weights: Floats) -> float:
-    return float(weights @ (np.logaddexp(0, scores) - outcomes * scores))
+    return float(weights @ (np.maximum(scores, 0) + np.log1p(np.exp(-np.abs(scores))) - outcomes * scores))
 
 
 def solve(design: Floats, outcomes: Floats, weights: Floats, penalties: Floats, start: Floats) -> Floats:
@@ -25,7 +25,7 @@ def solve(design: Floats, outcomes: Floats, weights: Floats, penalties: Floats, 
     beta, ridge = start, np.diag(penalties + 1e-12)
     loss, scores = objective(beta)
     for _ in range(MAX_STEPS):
-        risks = 0.5 + 0.5 * np.tanh(scores / 2)
+        risks = sigmoid(scores)
         gradient = design.T @ (weights * (risks - outcomes)) + penalties * beta
         step = np.linalg.solve((design.T * (weights * risks * (1 - risks))) @ design + ridge, gradient)
         if gradient @ step < 1e-11 * (1 + loss):

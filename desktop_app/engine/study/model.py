@@ -4,12 +4,19 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
+import numpy as np
+
 from desktop_app.engine.cohort.cohort import Cohort
+from desktop_app.engine.cohort.flow import Step
+from desktop_app.engine.cohort.rules import Criterion
 from desktop_app.engine.drift.sigma import Box, Sigma
 from desktop_app.engine.findings import Finding
-from desktop_app.engine.learning.fitting import Fit
+from desktop_app.engine.learning.fitting import Fit, normalised, risks_of
+from desktop_app.engine.learning.insight import Insight
+from desktop_app.engine.learning.scorers import Floats
 from desktop_app.engine.learning.uncertainty import Refits
 from desktop_app.engine.learning.validation import Validation
+from desktop_app.engine.spelling import key
 from desktop_app.engine.study.recipe import Recipe
 
 
@@ -17,11 +24,16 @@ from desktop_app.engine.study.recipe import Recipe
 class Model:
     recipe: Recipe
     cohort: Cohort
-    """The training rows, which record worlds need."""
-    fit: Fit
-    refits: Refits
+    """The training rows, which record worlds need. It has only the predictors that were selected."""
+    fits: tuple[Fit, ...]
+    refits: tuple[Refits, ...]
+    """One of each for every label."""
     validation: Validation
+    insight: Insight
     sigmas: tuple[Sigma, ...]
+    flow: tuple[Step, ...]
+    candidate_parameters: int
+    """Before any selection."""
     fraction_range_gy: tuple[float, float] | None
     """The cohort's range of dose per fraction, if it was trained from cases that state it."""
     synthetic: bool
@@ -30,14 +42,42 @@ class Model:
     findings: tuple[Finding, ...]
     """Caveats about the model. They name no patient."""
 
-    @property
-    def threshold(self) -> float:
-        return self.recipe.threshold or self.cohort.event_rate
+    @cached_property
+    def criteria(self) -> tuple[Criterion, ...]:
+        return tuple(map(Criterion.parse, self.recipe.eligibility))
 
-    @property
-    def cutoff(self) -> float:
-        return self.fit.calibration.cutoff(self.threshold)
+    @cached_property
+    def inputs(self) -> tuple[str, ...]:
+        """What is asked of a new patient: the predictors, and then whatever else decides eligibility."""
+        names = {key(predictor.name): predictor.name for predictor in self.cohort.predictors}
+        return (
+            *names.values(),
+            *{key(c.column): c.column for c in self.criteria if key(c.column) not in names}.values(),
+        )
+
+    def threshold(self, label: int = 0) -> float | None:
+        """None where no call is made against one: among classes, or for a continuous outcome that states none."""
+        if self.cohort.task == "multi-class":
+            return None
+        if self.cohort.continuous or self.recipe.threshold is not None:
+            return self.recipe.threshold
+        return self.cohort.heads()[label].event_rate
+
+    def cutoff(self, label: int = 0) -> float | None:
+        threshold = self.threshold(label)
+        return None if threshold is None else self.fits[label].calibration.cutoff(threshold)
+
+    def risks(self, values: Floats) -> Floats:
+        """Coded values to (rows, labels)."""
+        return risks_of(self.fits, self.cohort, values)
+
+    def intervals(self, values: Floats) -> Floats:
+        """The 95% interval of each risk, or of a continuous outcome's expected value, as (rows, labels, 2)."""
+        each = [refits.risks(fit, values) for fit, refits in zip(self.fits, self.refits, strict=True)]
+        low, high = np.percentile(normalised(np.stack(each, axis=-1), self.cohort), [2.5, 97.5], axis=1)
+        own = self.risks(values)
+        return np.stack([np.minimum(low, own), np.maximum(high, own)], axis=-1)
 
     @cached_property
     def box(self) -> Box:
-        return Box.of(self.sigmas, self.fit.preparation)
+        return Box.of(self.sigmas, together=all(fit.learner.kind == "lkb" for fit in self.fits))

@@ -3,8 +3,9 @@
 import json
 import zipfile
 import zlib
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.lib import format as npy
@@ -28,12 +29,16 @@ _DAMAGE = (
 
 
 def save_model(model: Model, path: Path) -> None:
+    with atomic(path) as draft, draft.open("wb") as file:
+        write_model(model, file)
+
+
+def write_model(model: Model, file: BinaryIO) -> None:
     """The paths of the table and the cases are cut to their last part, since they may name people."""
     shelf = Shelf()
+    model = replace(model, recipe=model.recipe.with_paths(lambda path: Path(path).name))
     document = {"format": FORMAT, "model": _MODEL.dump_python(model, mode="json", context=shelf)}
-    recipe = document["model"]["recipe"]
-    recipe.update(table=Path(recipe["table"]).name, dicom=["dicom"] * bool(recipe["dicom"]))
-    with atomic(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr(DOCUMENT, json.dumps(document, indent=1, allow_nan=False))
         for name, array in shelf.arrays.items():
             with archive.open(name, "w") as member:
@@ -42,13 +47,17 @@ def save_model(model: Model, path: Path) -> None:
 
 def load_model(path: Path) -> Model:
     with path.open("rb") as file:
-        try:
-            with zipfile.ZipFile(file) as archive:
-                model = _read(archive, path.name)
-            _try_out(model)
-        except _DAMAGE as problem:
-            cause = "It is not an Isodrift model, or it is damaged."
-            raise InputError(path.name, cause, "Use another copy, or train the model again.") from problem
+        return read_model(file, path.name)
+
+
+def read_model(file: BinaryIO, name: str) -> Model:
+    try:
+        with zipfile.ZipFile(file) as archive:
+            model = _read(archive, name)
+        _try_out(model)
+    except _DAMAGE as problem:
+        cause = "It is not an Isodrift model, or it is damaged."
+        raise InputError(name, cause, "Use another copy, or train the model again.") from problem
     return model
 
 
@@ -75,12 +84,9 @@ def _array(archive: zipfile.ZipFile, name: str) -> NDArray[Any]:
 def _try_out(model: Model) -> None:
     """Arrays that do not fit together fail here, and not in the middle of a prediction."""
     values = model.cohort.values[:1]
-    results = (
-        model.fit.risk(values),
-        model.refits.interval(model.fit.preparation.apply(values)),
-        model.box.steps,
-        model.cutoff,
-    )
-    fitting = len(model.sigmas) == len(model.cohort.predictors) and model.fit.calibration.slope > 0
+    results = (model.intervals(values), model.box.moves, model.cutoff() or 0, model.validation.main.value)
+    labels, predictors = len(model.cohort.labels), len(model.cohort.predictors)
+    sizes = (len(model.sigmas), len(model.fits), len(model.validation.by_label))
+    fitting = sizes == (predictors, labels, labels) and all(fit.calibration.slope > 0 for fit in model.fits)
     if not (fitting and all(np.isfinite(result).all() for result in results)):
         raise ValueError("the model gives no number")

@@ -1,6 +1,7 @@
 """Everything needed to train a model again, and its TOML file."""
 
 import os
+import re
 import tomllib
 from collections import Counter
 from collections.abc import Callable
@@ -8,20 +9,49 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import tomli_w
-from pydantic import BeforeValidator, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 
 from desktop_app.engine.cohort.outcome import Outcome
 from desktop_app.engine.cohort.reading import Reading
+from desktop_app.engine.cohort.rules import Criterion
 from desktop_app.engine.cohort.table_file import decode
 from desktop_app.engine.errors import InputError, nearest
 from desktop_app.engine.files import atomic
-from desktop_app.engine.learning.learners import Learner, Logistic
+from desktop_app.engine.learning.fitting import Method
+from desktop_app.engine.learning.imbalance import Imbalance
+from desktop_app.engine.learning.learners.choice import Learner
+from desktop_app.engine.learning.learners.linear import Logistic
+from desktop_app.engine.learning.schemes import Scheme
+from desktop_app.engine.learning.selection import Selection
 from desktop_app.engine.spelling import key, listed
-from desktop_app.engine.stored import Settings
+from desktop_app.engine.stored import Names, Settings
 
 MAX_BYTES = 4 * 2**20
-Names = Annotated[
-    tuple[str, ...], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
+DVH_LEVELS = (2, *range(5, 100, 5), 98)
+_WHOLE_DVH = re.compile(r"(.+) DVH( (?:EQD2|BED)\(.+\))?", re.IGNORECASE)
+
+
+def _expanded(names: tuple[str, ...]) -> tuple[str, ...]:
+    """`Rectum DVH` stands for the doses to 2%, 5%, 10% and so on of that structure."""
+    expanded = []
+    for name in map(str.strip, names):
+        whole = _WHOLE_DVH.fullmatch(name)
+        expanded += [f"{whole[1]} D{level}%[Gy]{whole[2] or ''}" for level in DVH_LEVELS] if whole else [name]
+    return tuple(expanded)
+
+
+def _criteria(texts: tuple[str, ...]) -> tuple[str, ...]:
+    for text in texts:
+        Criterion.parse(text)
+    return texts
+
+
+Predictors = Annotated[Names, Field(min_length=1), AfterValidator(_expanded)]
+Criteria = Annotated[Names, AfterValidator(_criteria)]
+Learners = Annotated[
+    tuple[Learner, ...],
+    Field(min_length=1),
+    BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given]),
 ]
 
 
@@ -30,43 +60,82 @@ class Recipe(Settings):
     dicom: Names = ()
     """Folders of the cases that `<structure> <metric>` predictors are computed from."""
     id: str | None = None
-    predictors: Annotated[Names, Field(min_length=1)]
-    threshold: Annotated[float, Field(gt=0, lt=1)] | None = None
+    date: str | None = None
+    """The column of treatment dates or years."""
+    eligibility: Criteria = ()
+    """Whom the model is meant for. Others are left out of the cohort, and refused a prediction."""
+    include: Criteria = ()
+    """Which rows of this table to use. It says nothing about later patients."""
+    predictors: Predictors
+    threshold: float | None = None
+    action: str | None = None
+    """What is done for a patient above the threshold."""
     categorical: Names = ()
     log: Names = ()
     outcome: Outcome
-    learner: Learner = Logistic()
+    learner: Learners = (Logistic(),)
+    selection: Selection | None = None
+    imbalance: Imbalance = "threshold"
+    validation: Scheme = Scheme()
+    compare: dict[str, Predictors] = Field(default_factory=dict)
+    """Named subsets of the predictors, to validate beside the whole."""
     sigma: dict[str, Annotated[float, Field(ge=0)]] = Field(default_factory=dict)
     columns: dict[str, str] = Field(default_factory=dict)
     """The column that holds a predictor, where its header is not the predictor's name."""
     aliases: dict[str, Names] = Field(default_factory=dict)
     """Other names that a structure goes by."""
+    notes: dict[str, str] = Field(default_factory=dict)
+    """What a user of the model must know, such as its contouring convention and toxicity scale."""
     reading: Reading = Reading()
 
     @model_validator(mode="after")
-    def _names_agree(self) -> "Recipe":
+    def _parts_agree(self) -> "Recipe":
         counts = Counter(map(key, self.predictors))
         if repeated := [name for name in self.predictors if counts[key(name)] > 1]:
             raise ValueError(f"the predictor '{repeated[0]}' is listed twice.")
-        for section in ("categorical", "log", "sigma", "columns"):
-            for name in getattr(self, section):
+        sections = {name: getattr(self, name) for name in ("categorical", "log", "sigma", "columns")}
+        for section, names in (*sections.items(), *(("compare", names) for names in self.compare.values())):
+            for name in names:
                 if key(name) not in counts:
                     hint = nearest(name, self.predictors)
                     raise ValueError(f"'{name}' under '{section}' is not one of the predictors. {hint}")
         if both := set(map(key, self.categorical)) & set(map(key, self.log)):
             raise ValueError(f"{listed(both)} cannot be both categorical and log.")
+        if self.validation.kind == "temporal" and not (self.validation.column or self.date_column):
+            raise ValueError("a temporal validation needs 'date', the column of treatment dates or years.")
+        if self.validation.kind == "split" and self.compare:
+            raise ValueError("a split's test set is scored once, so it cannot 'compare' sets of predictors.")
+        if any(learner.kind == "lkb" for learner in self.learner) and (self.selection or self.log):
+            raise ValueError("the LKB learner needs the doses as they are, with no 'selection' or 'log'.")
         return self
+
+    @property
+    def date_column(self) -> str | None:
+        return self.date or self.outcome.start
+
+    def method(self) -> Method:
+        return Method(
+            self.learner, self.selection, self.imbalance, tunes_once=self.validation.kind == "split"
+        )
+
+    def with_paths(self, move: Callable[[str], str]) -> "Recipe":
+        external = self.validation.table
+        validation = self.validation.model_copy(update={"table": external and move(external)})
+        moved = {"table": move(self.table), "dicom": tuple(map(move, self.dicom)), "validation": validation}
+        return self.model_copy(update=moved)
 
 
 def make_recipe(given: dict[str, Any], subject: str = "Recipe") -> Recipe:
     try:
         return Recipe.model_validate(given)
     except ValidationError as problem:
-        raise InputError(subject, " ".join(map(_sentence, problem.errors()[:4]))) from problem
+        faults = problem.errors()
+        faults = [fault for fault in faults if fault["type"] != "too_short"] or faults
+        raise InputError(subject, " ".join(map(_sentence, faults[:4]))) from problem
 
 
 def _sentence(fault: Any) -> str:
-    where = ".".join(map(str, fault["loc"]))
+    where = ".".join(part for part in fault["loc"] if isinstance(part, str))
     if fault["type"] == "missing":
         return f"'{where}' is missing."
     if fault["type"] == "value_error":
@@ -75,10 +144,6 @@ def _sentence(fault: Any) -> str:
     if fault["type"] == "union_tag_invalid":
         return f"'{where}.kind' must be one of {fault['ctx']['expected_tags']}, not '{fault['ctx']['tag']}'."
     return f"'{where}': {fault['msg']}, not {fault['input']!r:.60}."
-
-
-def _with_paths(recipe: Recipe, move: Callable[[str], str]) -> Recipe:
-    return recipe.model_copy(update={"table": move(recipe.table), "dicom": tuple(map(move, recipe.dicom))})
 
 
 def read_recipe(path: Path) -> Recipe:
@@ -91,21 +156,20 @@ def read_recipe(path: Path) -> Recipe:
         remedy = 'Put text in straight quotes, write decimals with a point, and write paths with "/".'
         raise InputError(path.name, f"It is not valid TOML: {problem}.", remedy) from problem
     folder = path.absolute().parent
-    return _with_paths(
-        make_recipe(given, path.name), lambda name: str(folder / Path(name.replace("\\", "/")).expanduser())
+    return make_recipe(given, path.name).with_paths(
+        lambda name: str(folder / Path(name.replace("\\", "/")).expanduser())
     )
 
 
 def write_recipe(recipe: Recipe, path: Path) -> None:
     """Paths within the file's folder are written relative to it, so that the two can move together."""
     folder = path.absolute().parent
-    moved = _with_paths(
-        recipe,
+    moved = recipe.with_paths(
         lambda name: Path(
             os.path.relpath(name, folder) if Path(name).is_relative_to(folder) else name
         ).as_posix(),
     )
     document = moved.model_dump(mode="json", exclude_defaults=True)
-    document["learner"] = moved.learner.model_dump(mode="json", exclude_none=True)
+    document["learner"] = [each.model_dump(mode="json", exclude_none=True) for each in moved.learner]
     with atomic(path) as draft:
         draft.write_text(tomli_w.dumps(document), encoding="utf-8")

@@ -6,16 +6,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from desktop_app.engine.cohort.column import Cell
+from desktop_app.engine.cohort.column import Cell, text_of
 from desktop_app.engine.cohort.measured import Measured
 from desktop_app.engine.cohort.predictors import Predictor
-from desktop_app.engine.cohort.table import Table
+from desktop_app.engine.cohort.table import Table, by_key
 from desktop_app.engine.errors import InputError
 from desktop_app.engine.findings import Finding, error, info, warning
 from desktop_app.engine.learning.scorers import Floats
 from desktop_app.engine.spelling import key
 from desktop_app.engine.study.model import Model
-from desktop_app.engine.workflows.training_table import column_name
 
 FRACTION_TOLERANCE = 0.02
 
@@ -31,11 +30,12 @@ class Patient:
 def table_patients(model: Model, table: Table, id_column: str | None = None) -> list[Patient]:
     """One for each row, with the predictors that the table has."""
     columns: dict[str, list[Cell]] = {}
-    for predictor in model.cohort.predictors:
-        names = (predictor.name, column_name(model.recipe, predictor.name))
-        if name := next((name for name in names if name in table), None):
-            column = table.column(name)
-            columns[predictor.name] = list(column.cells) if predictor.levels else column.values()
+    categorical = {predictor.name for predictor in model.cohort.predictors if predictor.levels}
+    headers = by_key(model.recipe.columns)
+    for name in model.inputs:
+        if header := next((each for each in (name, headers.get(key(name), name)) if each in table), None):
+            column = table.column(header)
+            columns[name] = list(column.cells) if name in categorical else column.values()
     ids = table.ids(id_column or table.id_column(model.recipe.id))
     return [
         Patient(id_, {name: cells[row] for name, cells in columns.items()}) for row, id_ in enumerate(ids)
@@ -56,6 +56,7 @@ def values_by_patient(rows: Iterable[Patient]) -> dict[str, dict[str, Cell]]:
 def code_patient(model: Model, patient: Patient) -> tuple[Floats, list[Finding]]:
     """The coded values, and the findings. An error among them refuses the patient."""
     findings = [*patient.case.findings, *_check_fractions(model, patient.case)] if patient.case else []
+    findings += _check_eligibility(model, patient)
     coded = np.full(len(model.cohort.predictors), np.nan)
     for place, predictor in enumerate(model.cohort.predictors):
         try:
@@ -104,3 +105,24 @@ def _check_fractions(model: Model, case: Measured) -> list[Finding]:
     if low * (1 - FRACTION_TOLERANCE) <= case.fraction_gy <= high * (1 + FRACTION_TOLERANCE):
         return []
     return [error("Fractionation", f"The plan has {case.fraction_gy:.3g} Gy per fraction, but {learned}")]
+
+
+def _check_eligibility(model: Model, patient: Patient) -> list[Finding]:
+    readings = patient.case.readings.items() if patient.case else ()
+    values = by_key(
+        {**patient.values, **{name: each.value for name, each in readings if each.value is not None}}
+    )
+    findings = []
+    for criterion in model.criteria:
+        value = values.get(key(criterion.column), "")
+        holds = criterion.rule.holds(value)
+        if not holds:
+            own = (
+                "That is not known of this patient."
+                if holds is None
+                else f"This patient has {text_of(value)}."
+            )
+            findings.append(
+                error(criterion.column, f"The model is meant for patients with {criterion}. {own}")
+            )
+    return findings

@@ -6,7 +6,8 @@ from threading import Lock
 
 import numpy as np
 
-from desktop_app.engine.drift.population import population_votes, swings
+from desktop_app.engine.drift.population import box_range, population_votes, swings
+from desktop_app.engine.drift.question import Question
 from desktop_app.engine.drift.records import RecordWorlds, refit_records
 from desktop_app.engine.drift.strategy import Call, Strategy
 from desktop_app.engine.drift.verdict import Verdict
@@ -15,6 +16,7 @@ from desktop_app.engine.findings import Finding, Severity, info, warning
 from desktop_app.engine.learning.scorers import Floats
 from desktop_app.engine.progress import SILENT, Progress
 from desktop_app.engine.study.model import Model
+from desktop_app.engine.workflows.model_caveats import chance_words
 from desktop_app.engine.workflows.patients import Patient, code_patient
 
 BATCH = 256
@@ -24,7 +26,10 @@ BATCH = 256
 class Forecast:
     values: Floats
     """Coded."""
-    risk: float
+    label: int
+    """Which of the model's labels it is about. Among classes, the likeliest."""
+    risks: Floats
+    """Of every label. For a continuous outcome, a risk here is its predicted value."""
     interval: tuple[float, float]
     risk_range: tuple[float, float]
     """Under drift of the whole population."""
@@ -32,10 +37,17 @@ class Forecast:
     causes: tuple[str, ...]
     """The predictors whose drift splits the worlds, strongest first."""
 
+    @property
+    def risk(self) -> float:
+        return float(self.risks[self.label])
+
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
+    """A multi-label model gives each patient one for every label."""
+
     patient: Patient
+    label: int
     forecast: Forecast | None
     """None if the patient was refused."""
     findings: tuple[Finding, ...]
@@ -57,7 +69,7 @@ class Forecaster:
             progress.check()
         try:
             model = self.model
-            self._worlds = self._worlds or refit_records(model.cohort, model.fit, model.box, progress)
+            self._worlds = self._worlds or refit_records(model.cohort, model.fits, model.box, progress)
             return self._worlds
         finally:
             self._lock.release()
@@ -65,46 +77,77 @@ class Forecaster:
     def predict(self, patients: Sequence[Patient], progress: Progress = SILENT) -> list[Prediction]:
         model = self.model
         coded = [code_patient(model, patient) for patient in patients]
+        labels = range(len(model.fits) if model.cohort.task == "multi-label" else 1)
         accepted = [
-            row
+            (row, label)
             for row, (_, found) in enumerate(coded)
-            if all(f.severity is not Severity.ERROR for f in found)
+            for label in labels
+            if all(each.severity is not Severity.ERROR for each in found)
         ]
-        forecasts: dict[int, Forecast] = {}
+        forecasts: dict[tuple[int, int], Forecast] = {}
         for start in range(0, len(accepted), BATCH):
-            rows, worlds = accepted[start : start + BATCH], self.worlds(progress.part(0, 0.7))
-            values = np.array([coded[row][0] for row in rows])
-            features = model.fit.preparation.apply(values)
-            parts = values, features, model.refits.interval(features), worlds.votes(features, model.cutoff)
-            for row, *own in zip(rows, *parts, strict=True):
-                progress.update(0.7 + 0.3 * row / len(patients), "testing against drift")
-                forecasts[row] = self._forecast(*own)
+            batch, worlds = accepted[start : start + BATCH], self.worlds(progress.part(0, 0.5))
+            values = np.array([coded[row][0] for row, _ in batch])
+            risks, intervals = model.risks(values), model.intervals(values)
+            questions = [self._question(label, own) for (_, label), own in zip(batch, risks, strict=True)]
+            records = worlds.votes(values, questions, progress)
+            for at, asked in enumerate(batch):
+                progress.update(0.5 + 0.5 * (start + at) / len(accepted), "testing against drift")
+                forecasts[asked] = self._forecast(
+                    values[at], questions[at], risks[at], intervals[at], records[at]
+                )
         return [
-            Prediction(patient, forecasts.get(row), (*coded[row][1], *self._caveats(forecasts.get(row))))
+            Prediction(
+                patient, label, found := forecasts.get((row, label)), (*coded[row][1], *self._caveats(found))
+            )
             for row, patient in enumerate(patients)
+            for label in labels
         ]
 
-    def _forecast(self, values: Floats, features: Floats, interval: Floats, records: Votes) -> Forecast:
+    def _question(self, label: int, risks: Floats) -> Question:
+        """With no threshold, a continuous outcome is held against the cohort's mean, and gets no call."""
         model = self.model
-        score = model.fit.scorer.score(features[None])[0, 0]
-        population = population_votes(model.fit.scorer, model.box, features, model.cutoff)
-        harmful, informative = model.recipe.outcome.harmful, model.validation.informative
-        verdict = Verdict(float(score), model.cutoff, records, population, harmful, informative)
-        risk, low, high = model.fit.calibration.risk(
-            np.array([score, population.low, population.high])
-        ).tolist()
-        ends = (min(float(interval[0]), risk), max(float(interval[1]), risk))
-        return Forecast(values, risk, ends, (low, high), verdict, self._causes(features, verdict))
+        if model.cohort.task == "multi-class":
+            return Question(int(risks.argmax()), among_classes=True)
+        cutoff = model.cutoff(label)
+        return Question(label, model.cohort.event_rate if cutoff is None else cutoff)
 
-    def _causes(self, features: Floats, verdict: Verdict) -> tuple[str, ...]:
+    def _forecast(
+        self, values: Floats, question: Question, risks: Floats, intervals: Floats, records: Votes
+    ) -> Forecast:
+        model, label = self.model, question.label
+        population = population_votes(model.fits, model.box, values, question)
+        may_call = model.validation.informative(label) and (
+            question.among_classes or model.threshold(label) is not None
+        )
+        score = float(question.ask(model.fits, values[None])[0])
+        verdict = Verdict(
+            score,
+            question.cutoff,
+            records,
+            population,
+            model.recipe.outcome.harmful,
+            may_call,
+            question.among_classes,
+        )
+        if question.among_classes:
+            low, high = class_risk_range(model, values, label)
+        else:
+            low, high = (
+                model.fits[label].calibration.risk(np.array([population.low, population.high])).tolist()
+            )
+        interval = (float(intervals[label, 0]), float(intervals[label, 1]))
+        causes = () if verdict.unanimous else self._causes(values, question, abs(score - question.cutoff))
+        return Forecast(values, label, risks, interval, (low, high), verdict, causes)
+
+    def _causes(self, values: Floats, question: Question, gap: float) -> tuple[str, ...]:
         """The fewest predictors without whose drift the others could not reach the cutoff."""
-        if verdict.unanimous:
-            return ()
-        model, gap = self.model, verdict.cutoff - verdict.score
-        swing = swings(model.fit.scorer, model.box, features, 1 if gap > 0 else -1)
+        model = self.model
+        swing = swings(model.fits, model.box, values, question)
         order = np.argsort(-swing)
-        needed = 1 + int((swing.sum() - swing[order].cumsum() >= abs(gap)).sum())
-        return tuple(model.cohort.predictors[model.box.predictors[place]].name for place in order[:needed])
+        needed = 1 + int((swing.sum() - swing[order].cumsum() >= gap).sum())
+        moved = [np.flatnonzero(model.box.moves[axis]) for axis in order[:needed]]
+        return tuple(model.cohort.predictors[place].name for places in moved for place in places)
 
     def _caveats(self, forecast: Forecast | None) -> list[Finding]:
         model, found = self.model, []
@@ -114,14 +157,18 @@ class Forecaster:
             )
         if forecast is None:
             return found
-        if not model.validation.informative:
-            cause = f"Its validated AUC of {model.validation.auc:.2f} is no better than chance, so it makes no call."
-            found.append(warning("Model", cause))
+        if not model.validation.informative(forecast.label):
+            found.append(warning("Model", f"{chance_words(model, forecast.label)} It makes no call."))
         if not model.box.size:
             found.append(info("Model", "None of its predictors drifts, so every world is the observed one."))
-        if forecast.interval[0] < model.threshold <= forecast.interval[1]:
+        threshold = model.threshold(forecast.label)
+        if threshold is not None and forecast.interval[0] < threshold <= forecast.interval[1]:
             found.append(info("Risk", "Its 95% interval crosses the threshold."))
         return found
+
+
+def class_risk_range(model: Model, values: Floats, label: int) -> tuple[float, float]:
+    return box_range(lambda points: model.risks(values - points @ model.box.moves)[:, label], model.box.size)
 
 
 def named_findings(prediction: Prediction) -> list[Finding]:

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from desktop_app.engine.cohort.reading import Reading
 from desktop_app.engine.cohort.table_file import read_table
 from desktop_app.engine.errors import InputError
 from desktop_app.engine.files import TABLE_SUFFIXES
@@ -12,6 +11,7 @@ from desktop_app.engine.findings import Finding, warning
 from desktop_app.engine.progress import SILENT, Progress
 from desktop_app.engine.spelling import key
 from desktop_app.engine.study.model import Model
+from desktop_app.engine.workflows.case_values import Wanted, filed_cases
 from desktop_app.engine.workflows.patients import Patient, table_patients, values_by_patient
 
 
@@ -30,29 +30,24 @@ def read_patients(
     patients: list[Patient] = []
     findings: list[Finding] = []
     if path := source if is_table else clinical:
-        # What the cohort's odd values meant still holds. How its file was saved may not.
-        table = read_table(path, Reading(values=model.recipe.reading.values), progress.part(0, 0.2))
+        table = read_table(path, model.recipe.reading.for_another_file(), progress.part(0, 0.2))
         patients, findings = table_patients(model, table, id_column), list(table.findings)
     if not is_table:
-        from desktop_app.engine.workflows.case_values import measure_path
-
         known = values_by_patient(patients)
-        cases, found = measure_path(source, model.recipe, progress.part(0.2, 1))
-        patients = [Patient(case.patient, known.get(key(case.patient), {}), case) for case in cases]
+        cases, found = filed_cases([source], progress.part(0.2, 0.4))
+        dosed = {case.patient_id for case, _ in cases if case.doses}
+        cases = [each for each in cases if each[0].doses or each[0].patient_id not in dosed]
+        measured = Wanted.among(model.inputs, model.recipe.aliases).measure(cases, progress.part(0.4, 1))
+        patients = [Patient(case.patient, known.get(key(case.patient), {}), case) for case in measured]
         findings += found
     for name, text in typed.items():
-        lacking = {patient.id for patient in patients if patient.values.get(name, "") == ""}
-        if len(lacking) > 1:
-            findings.append(warning(name, f"The one value {text} is used for {len(lacking):,} patients."))
-        if any(patient.values.get(name, "") != "" for patient in patients):
+        lacking = [patient.values.get(name, "") == "" for patient in patients]
+        if (count := len({each.id for each, lacks in zip(patients, lacking, strict=True) if lacks})) > 1:
+            findings.append(warning(name, f"The one value {text} is used for {count:,} patients."))
+        if not all(lacking):
             findings.append(warning(name, f"Where the table has a value, it is used and {text} is not."))
-    filled = [
-        {
-            **patient.values,
-            **{name: text for name, text in typed.items() if patient.values.get(name, "") == ""},
-        }
-        for patient in patients
-    ]
-    return [
-        replace(patient, values=values) for patient, values in zip(patients, filled, strict=True)
-    ], findings
+        patients = [
+            replace(patient, values={**patient.values, name: text}) if lacks else patient
+            for patient, lacks in zip(patients, lacking, strict=True)
+        ]
+    return patients, findings

@@ -1,29 +1,38 @@
 """Training and validating a model from a recipe."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
+import numpy as np
+
 from desktop_app import product_version
 from desktop_app.engine.cohort.checks import check_cohort
-from desktop_app.engine.cohort.measured import Measured
+from desktop_app.engine.cohort.cohort import Cohort
+from desktop_app.engine.cohort.predictors import NOT_RECORDED
 from desktop_app.engine.cohort.table import Table
 from desktop_app.engine.cohort.table_file import read_table
-from desktop_app.engine.dosimetry.metrics import split_predictor
+from desktop_app.engine.cohort.timing import years_of
 from desktop_app.engine.drift.sigma import choose_sigmas
-from desktop_app.engine.findings import Finding, warning
-from desktop_app.engine.learning.fitting import fit
+from desktop_app.engine.errors import InputError
+from desktop_app.engine.findings import Finding
+from desktop_app.engine.learning.fitting import Fit, fit
+from desktop_app.engine.learning.insight import find_insight
+from desktop_app.engine.learning.resampling import bootstrap_counts
+from desktop_app.engine.learning.schemes import Design, design
 from desktop_app.engine.learning.uncertainty import bootstrap
-from desktop_app.engine.learning.validation import Validation, validate
+from desktop_app.engine.learning.validation import validate
 from desktop_app.engine.progress import SILENT, Progress
-from desktop_app.engine.spelling import listed
+from desktop_app.engine.spelling import key
 from desktop_app.engine.study.model import Model
 from desktop_app.engine.study.recipe import Recipe
-from desktop_app.engine.workflows.training_table import TrainingTable, training_table
+from desktop_app.engine.workflows.case_values import FiledCases, Wanted, filed_cases
+from desktop_app.engine.workflows.model_caveats import model_caveats
+from desktop_app.engine.workflows.training_table import Cases, TrainingTable, other_cohort, training_table
 
-MIXED_FRACTIONATION = 1.15
-"""Doses per fraction that differ by more than this ratio do not have the same effect."""
+MOST_SUBGROUP_LEVELS = 8
+MOST_SUBGROUP_PREDICTORS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,59 +44,126 @@ class Training:
 
 def train_from_files(recipe: Recipe, progress: Progress = SILENT) -> Training:
     table = read_table(Path(recipe.table), recipe.reading, progress.part(0, 0.05))
-    cases: Mapping[str, Measured] | None = None
-    findings: Sequence[Finding] = ()
-    if recipe.dicom and any(map(split_predictor, recipe.predictors)):
-        from desktop_app.engine.workflows.case_values import measure_folders
-
-        cases, findings = measure_folders(recipe, table, progress.part(0.05, 0.6))
+    wanted, cases, findings = Wanted.among(recipe.predictors, recipe.aliases), None, list[Finding]()
+    if recipe.dicom and wanted.metrics:
+        filed, findings = filed_cases(map(Path, recipe.dicom), progress.part(0.05, 0.25))
+        ids = table.ids(recipe.id or table.id_column())
+        cases, found = FiledCases(filed, ()).measure(wanted, ids, progress.part(0.25, 0.6))
+        findings += found
     training = train(recipe, table, cases, progress.part(0.6 if cases else 0.05, 1))
     return Training(training.model, (*findings, *training.findings))
 
 
-def train(
-    recipe: Recipe, table: Table, cases: Mapping[str, Measured] | None = None, progress: Progress = SILENT
-) -> Training:
+def check_recipe_fits(recipe: Recipe, cohort: Cohort) -> None:
+    """Raise if the recipe asks for what this kind of outcome does not have."""
+    if cohort.task == "multi-class" and recipe.threshold is not None:
+        raise InputError(
+            "threshold", "The call among classes is the likeliest one.", "Leave the threshold out."
+        )
+    if not cohort.continuous and recipe.threshold is not None and not 0 < recipe.threshold < 1:
+        raise InputError(
+            "threshold", f"It must be a risk between 0 and 1, not {recipe.threshold:g}.", "Write 20% as 0.2."
+        )
+    if cohort.continuous and (
+        recipe.imbalance != "threshold" or any(each.kind == "lkb" for each in recipe.learner)
+    ):
+        raise InputError(
+            cohort.labels[0], "It is continuous, so it has no classes to balance and no LKB model."
+        )
+
+
+def train(recipe: Recipe, table: Table, cases: Cases | None = None, progress: Progress = SILENT) -> Training:
     prepared = training_table(recipe, table, cases)
-    cohort = prepared.cohort.shuffled()
-    findings = check_cohort(cohort, str(recipe.outcome))
-    sigmas, about_sigmas = choose_sigmas(cohort.predictors, recipe.sigma)
-    validation = validate(cohort, recipe.learner, progress.part(0, 0.75))
-    fitted = fit(cohort, recipe.learner, progress)
-    refits = bootstrap(cohort, fitted, progress.part(0.8, 1))
-    fraction_range_gy = _fraction_range_gy(prepared)
-    findings += [*about_sigmas, *_about_fractions(recipe, fraction_range_gy), *_about_validation(validation)]
+    cohort, order = prepared.cohort.shuffled()
+    check_recipe_fits(recipe, cohort)
+    findings = check_cohort(cohort, recipe.validation.folds)
+    plan, tested, about_tested = _design(recipe, prepared, cohort, order)
+    method, development = recipe.method(), plan.development
+    progress.update(0, "fitting")
+    fits = [fit(head, method, progress) for head in development.heads()]
+    places = {key(name): place for place, name in enumerate(recipe.predictors)}
+    sets = {title: sorted({places[key(name)] for name in names}) for title, names in recipe.compare.items()}
+    subgroups = _subgroups(recipe, plan.testing, tested)
+    validation, trials, found = validate(plan, method, fits, subgroups, sets, progress.part(0.05, 0.75))
+    insight = find_insight(development, method, fits, trials, progress.part(0.75, 0.87))
+    kept, fits = _selected(development, fits)
+    counts = bootstrap_counts(kept, min(each.learner.refits for each in fits), seed=2)
+    refits = [
+        bootstrap(*pair, counts, progress.part(0.87, 1)) for pair in zip(kept.heads(), fits, strict=True)
+    ]
+    sigmas, about_sigmas = choose_sigmas(kept.predictors, recipe.sigma)
+    fractions_gy = [case.fraction_gy for case in prepared.cases if case.fraction_gy]
     model = Model(
-        recipe=recipe.model_copy(update={"id": recipe.id or table.id_column()}),
-        cohort=cohort,
-        fit=fitted,
-        refits=refits,
+        recipe=recipe.model_copy(update={"id": prepared.flow.id_column}),
+        cohort=kept,
+        fits=tuple(fits),
+        refits=tuple(refits),
         validation=validation,
+        insight=insight,
         sigmas=sigmas,
-        fraction_range_gy=fraction_range_gy,
+        flow=tuple(prepared.flow.steps),
+        candidate_parameters=cohort.parameters,
+        fraction_range_gy=(min(fractions_gy), max(fractions_gy)) if fractions_gy else None,
         synthetic=table.synthetic or any(case.synthetic for case in prepared.cases),
         trained_on=date.today(),
         product_version=product_version(),
-        findings=tuple(findings),
+        findings=(),
     )
-    return Training(model, (*prepared.findings, *findings))
+    model = replace(model, findings=(*model_caveats(model), *found, *findings, *about_sigmas))
+    return Training(model, (*prepared.findings, *about_tested, *model.findings))
 
 
-def _fraction_range_gy(prepared: TrainingTable) -> tuple[float, float] | None:
-    stated = [case.fraction_gy for case in prepared.cases if case.fraction_gy]
-    return (min(stated), max(stated)) if stated else None
+def _design(
+    recipe: Recipe, prepared: TrainingTable, cohort: Cohort, order: np.ndarray
+) -> tuple[Design, Table, list[Finding]]:
+    """The design, the table's rows for the patients whom it tests, and any findings about an external table."""
+    scheme, table = recipe.validation, prepared.flow.table
+    if scheme.table:
+        external = other_cohort(
+            recipe, cohort, read_table(Path(scheme.table), recipe.reading.for_another_file())
+        )
+        return design(scheme, cohort, external=external.cohort), external.flow.table, external.findings
+    by = None
+    if scheme.kind == "temporal":
+        by = years_of(table.column(scheme.column or recipe.date_column or ""))[order]
+    elif scheme.column:
+        by = np.array([name or NOT_RECORDED for name in table.column(scheme.column).categories()])[order]
+    plan = design(scheme, cohort, by)
+    return plan, table.only(order[plan.tested].tolist()), []
 
 
-def _about_fractions(recipe: Recipe, range_gy: tuple[float, float] | None) -> list[Finding]:
-    physical = [name for name in recipe.predictors if (parts := split_predictor(name)) and not parts[1].basis]
-    if not (physical and range_gy and range_gy[1] > MIXED_FRACTIONATION * range_gy[0]):
-        return []
-    cause = f"It is physical dose, but the cohort had {range_gy[0]:.3g} to {range_gy[1]:.3g} Gy per fraction."
-    return [warning(listed(physical), cause, "Add a basis such as EQD2(3) to the metric.")]
+def _subgroups(recipe: Recipe, testing: Cohort, rows: Table) -> dict[str, np.ndarray]:
+    """The first few categorical predictors, and the named columns. Numbers are cut at their median."""
+    few = [
+        (predictor, values)
+        for predictor, values in zip(testing.predictors, testing.values.T, strict=True)
+        if 2 <= len(predictor.choices()) <= MOST_SUBGROUP_LEVELS
+    ]
+    groups = {
+        predictor.name: np.array(
+            [NOT_RECORDED if np.isnan(v) else predictor.show(v) for v in values.tolist()]
+        )
+        for predictor, values in few[:MOST_SUBGROUP_PREDICTORS]
+    }
+    scheme = recipe.validation
+    for name in (*scheme.subgroups, *([scheme.column] if scheme.kind == "centre" and scheme.column else [])):
+        column = rows.column(name)
+        levels = np.array([level or NOT_RECORDED for level in column.categories()])
+        if name != scheme.column and len(set(levels)) > MOST_SUBGROUP_LEVELS and column.kind != "text":
+            values = years_of(column) if column.kind == "date" else column.numbers()
+            middle = np.nanmedian(values)
+            levels = np.select(
+                [values <= middle, values > middle], [f"≤ {middle:.4g}", f"> {middle:.4g}"], NOT_RECORDED
+            )
+        elif len(set(levels)) > len(levels) / 5:
+            raise InputError(column.subject, f"Its {len(set(levels)):,} values are too many for subgroups.")
+        groups[column.name] = levels
+    return groups
 
 
-def _about_validation(validation: Validation) -> list[Finding]:
-    if validation.informative:
-        return []
-    cause = f"Its validated AUC is {validation.auc:.2f}, which is no better than chance."
-    return [warning("Model", f"{cause} Every call will be undecided.", "Add patients or better predictors.")]
+def _selected(cohort: Cohort, fits: Sequence[Fit]) -> tuple[Cohort, list[Fit]]:
+    """The cohort and its fits without the predictors that selection dropped, which new patients need not have."""
+    kept = sorted({owner for each in fits for owner in each.preparation.owners.tolist()})
+    return cohort.columns(kept), [
+        replace(each, preparation=each.preparation.renumbered(kept)) for each in fits
+    ]

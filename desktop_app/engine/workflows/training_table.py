@@ -1,14 +1,17 @@
 """From a recipe, a table and measured cases to the cohort that a model learns from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from desktop_app.engine.cohort.cohort import Cohort
+from desktop_app.engine.cohort.column import category_key
+from desktop_app.engine.cohort.flow import Flow
+from desktop_app.engine.cohort.labels import CENSORED, read_labels
 from desktop_app.engine.cohort.measured import Measured
-from desktop_app.engine.cohort.predictors import Coded, from_categories, from_numbers
+from desktop_app.engine.cohort.predictors import Coded, Predictor, from_categories, from_numbers
+from desktop_app.engine.cohort.rules import Criterion
 from desktop_app.engine.cohort.table import Table, by_key
 from desktop_app.engine.dosimetry.metrics import split_predictor
 from desktop_app.engine.errors import InputError
@@ -16,107 +19,180 @@ from desktop_app.engine.findings import Finding, info, warning
 from desktop_app.engine.spelling import counted, key, listed
 from desktop_app.engine.study.recipe import Recipe
 
+Cases = Mapping[str, Measured]
+"""By the key of the patient id."""
+
 
 @dataclass(frozen=True, eq=False)
 class TrainingTable:
     cohort: Cohort
-    """In the table's order."""
-    ids: list[str]
+    flow: Flow
+    """Its table has the cohort's rows, in the same order."""
     cases: list[Measured]
     findings: list[Finding]
     """They may name patients."""
 
 
-def column_name(recipe: Recipe, predictor: str) -> str:
-    return by_key(recipe.columns).get(key(predictor), predictor)
+def eligible_rows(
+    table: Table, id_column: str | None, eligibility: tuple[str, ...], include: tuple[str, ...]
+) -> Flow:
+    flow = Flow(table, id_column or table.id_column())
+    for word, texts in (("Not included", include), ("Not eligible", eligibility)):
+        for criterion in map(Criterion.parse, texts):
+            flow.leave_out(
+                criterion.rule.apply(flow.table.column(criterion.column)) != 1, f"{word}: needs {criterion}"
+            )
+    return flow
 
 
-def training_table(
-    recipe: Recipe, table: Table, cases: Mapping[str, Measured] | None = None
-) -> TrainingTable:
-    """`cases` are by the key of the patient id. With them, dose predictors come from DICOM."""
-    id_column = recipe.id or table.id_column()
-    ids, events = table.ids(id_column), recipe.outcome.events(table)
-    findings = list(table.findings)
-    kept = ~np.isnan(events)
-    findings += _left_out(ids, ~kept, "no outcome")
+def training_table(recipe: Recipe, table: Table, cases: Cases | None = None) -> TrainingTable:
+    """With `cases`, dose predictors come from DICOM."""
+    flow = eligible_rows(table, recipe.id, recipe.eligibility, recipe.include)
     if cases is not None:
-        if not id_column:
-            remedy = "Name the column of DICOM patient ids as 'id'."
-            raise InputError(table.name, "No column is known to hold the patients' ids.", remedy)
-        matched = np.array([key(patient) in cases for patient in ids])
-        if not matched.any():
-            cause = (
-                f"None of its ids, such as {listed(ids[:2])}, is that of a case with a dose and structures."
+        _join(flow, cases)
+    labels = read_labels(recipe.outcome, flow, recipe.date)
+    findings = list(table.findings)
+    for reason, ids in flow.left_out.items():
+        expected = reason == CENSORED or reason.startswith(("Not ", "A later visit"))
+        findings.append(
+            (info if expected else warning)(
+                "Cohort", f"{reason}: {counted(len(ids), 'row')} left out, {listed(ids)}."
             )
-            raise InputError(
-                table.column(id_column).subject, cause, "Check the id column and its leading zeros."
-            )
-        findings += _left_out(ids, kept & ~matched, "no single case with a dose")
-        kept &= matched
-    if not kept.any():
-        raise InputError(str(recipe.outcome), "No patient has an outcome.")
-    rows = table.only(np.flatnonzero(kept).tolist())
-    ids = rows.ids(id_column)
-    measured = [cases[key(patient)] for patient in ids] if cases else []
-    reserved = {key(recipe.outcome.column): "the outcome", key(id_column or ""): "the patient id"}
-    coded = []
-    for name in recipe.predictors:
-        if role := reserved.get(key(column_name(recipe, name))):
-            raise InputError(name, f"It is {role}, so it cannot be a predictor.")
-        from_dicom = measured and split_predictor(name)
-        coded.append(
-            _dose(recipe, name, rows, measured, findings)
-            if from_dicom
-            else _clinical(recipe, name, rows, findings)
         )
-    _, patients = np.unique([key(patient) for patient in ids], return_inverse=True)
-    if repeats := len(ids) - patients.max() - 1:
+    if not (recipe.outcome.kind or recipe.outcome.positive):
+        findings.append(
+            info(
+                str(recipe.outcome),
+                f"It was read as a {labels.task} outcome.",
+                "State 'kind' or 'positive' to change that.",
+            )
+        )
+    keys = [key(patient) for patient in flow.ids]
+    measured = [cases[patient] for patient in keys] if cases else []
+    reader = _Reader(recipe, flow.table, measured, findings)
+    reserved = {key(flow.id_column or ""): "the patient id"} | dict.fromkeys(
+        map(key, recipe.outcome.used_columns()), "part of the outcome"
+    )
+    for name in recipe.predictors:
+        if role := reserved.get(key(reader.source(name))):
+            raise InputError(name, f"It is {role}, so it cannot be a predictor.")
+    predictors, columns = zip(*map(reader.read, recipe.predictors), strict=True)
+    _, patients = np.unique(keys, return_inverse=True)
+    if repeats := len(keys) - patients.max() - 1:
         cause = f"It repeats a patient's id in {counted(repeats, 'row')}. A patient's rows stay in one fold."
         findings.append(info(table.name, cause))
-    predictors, columns = zip(*coded, strict=True)
-    cohort = Cohort(predictors, np.column_stack(columns), events[kept], np.ones(len(ids)), patients)
-    return TrainingTable(cohort, ids, measured, findings)
+    cohort = Cohort(
+        predictors,
+        np.column_stack(columns),
+        labels.targets,
+        labels.weights,
+        patients,
+        labels.task,
+        labels.names,
+    )
+    return TrainingTable(cohort, flow, measured, findings)
 
 
-def _left_out(ids: list[str], left: NDArray[np.bool_], reason: str) -> list[Finding]:
-    names = [ids[row] for row in np.flatnonzero(left)]
-    return [
-        warning("Cohort", f"Left out for {reason}: {counted(len(names), 'row')}, {listed(names)}.")
-    ] * bool(names)
+def _join(flow: Flow, cases: Cases) -> None:
+    if not flow.id_column:
+        remedy = "Name the column of DICOM patient ids as 'id'."
+        raise InputError(flow.table.name, "No column is known to hold the patients' ids.", remedy)
+    unmatched = [key(patient) not in cases for patient in flow.ids]
+    if all(unmatched):
+        cause = f"None of its ids, such as {listed(flow.ids[:2])}, is that of a case with one dose."
+        raise InputError(
+            flow.table.column(flow.id_column).subject, cause, "Check the ids and their leading zeros."
+        )
+    flow.leave_out(unmatched, "No single case with a dose")
 
 
-def _is_log(recipe: Recipe, name: str) -> bool:
-    return key(name) in map(key, recipe.log)
+class _Reader:
+    def __init__(self, recipe: Recipe, table: Table, cases: list[Measured], findings: list[Finding]) -> None:
+        self._table, self._cases, self._findings = table, cases, findings
+        self._columns = by_key(recipe.columns)
+        self._logs, self._categorical = set(map(key, recipe.log)), set(map(key, recipe.categorical))
+
+    def source(self, name: str) -> str:
+        return self._columns.get(key(name), name)
+
+    def read(self, name: str) -> Coded:
+        return self._dose(name) if self._cases and name in self._cases[0].readings else self._clinical(name)
+
+    def _clinical(self, name: str) -> Coded:
+        if self.source(name) not in self._table and split_predictor(name):
+            remedy = (
+                "Open the patients' DICOM, name its folder as 'dicom', or say which column holds the metric."
+            )
+            raise InputError(
+                name, f"It is not a column of {self._table.name}, and no cases were given.", remedy
+            )
+        column, log = self._table.column(self.source(name)), key(name) in self._logs
+        if column.kind == "date":
+            raise InputError(name, "It holds dates, which cannot be predictors.", "Use an age or a duration.")
+        if log or (column.kind == "number" and key(name) not in self._categorical):
+            return from_numbers(name, column.numbers(), log)
+        categories = column.categories()
+        if respelled := sorted(set(column.texts()) - set(categories)):
+            self._findings.append(
+                info(name, f"{listed(respelled)} was read as the category spelled like it.")
+            )
+        return from_categories(name, categories)
+
+    def _dose(self, name: str) -> Coded:
+        values = np.array([case.readings[name].value for case in self._cases], dtype=float)
+        if lacking := [case for case in self._cases if case.readings[name].value is None]:
+            reason = lacking[0].readings[name].findings[0]
+            cause = f"It cannot be computed for {listed(case.patient for case in lacking)}. {reason.cause}"
+            if 2 * len(lacking) > len(values):
+                raise InputError(name, cause, reason.remedy)
+            self._findings.append(warning(name, cause, reason.remedy))
+        if self.source(name) in self._table:
+            gaps = np.abs(values - self._table.column(self.source(name)).numbers())
+            if not np.isnan(gaps).all():
+                sizes = f"{np.nanmean(gaps):.3g} on average and {np.nanmax(gaps):.3g} at most"
+                self._findings.append(info(name, f"The table differs from DICOM by {sizes}. DICOM is used."))
+        return from_numbers(name, values, key(name) in self._logs, "dicom")
 
 
-def _clinical(recipe: Recipe, name: str, table: Table, findings: list[Finding]) -> Coded:
-    source = column_name(recipe, name)
-    if source not in table and split_predictor(name):
-        remedy = "Open the patients' DICOM, name its folder as 'dicom', or say which column holds the metric."
-        raise InputError(name, f"It is not a column of {table.name}, and no cases were given.", remedy)
-    column = table.column(source)
-    if column.kind == "date":
-        raise InputError(name, "It holds dates, which cannot be predictors.", "Use an age or a duration.")
-    if _is_log(recipe, name) or (column.kind == "number" and key(name) not in map(key, recipe.categorical)):
-        return from_numbers(name, column.numbers(), _is_log(recipe, name))
-    categories = column.categories()
-    if respelled := sorted(set(column.texts()) - set(categories)):
-        findings.append(info(name, f"{listed(respelled)} was read as the category spelled like it."))
-    return from_categories(name, categories)
+def other_cohort(recipe: Recipe, like: Cohort, table: Table, cases: Cases | None = None) -> TrainingTable:
+    """Another table's patients, coded as a model's cohort is. One with a category that it lacks is left out."""
+    names = [predictor.name for predictor in like.predictors]
+    own = {
+        "predictors": tuple(names),
+        "categorical": tuple(predictor.name for predictor in like.predictors if predictor.levels),
+        "columns": {name: column for name, column in recipe.columns.items() if column in table},
+        "outcome": recipe.outcome.model_copy(update={"kind": like.task}),
+        "id": table.id_column(recipe.id),
+        "date": recipe.date if recipe.date and recipe.date in table else None,
+        "include": (),
+    }
+    found = training_table(recipe.model_copy(update=own), table, cases)
+    cohort, pairs = found.cohort, zip(found.cohort.predictors, like.predictors, strict=True)
+    values = np.column_stack(
+        [_recoded(column, *pair) for column, pair in zip(cohort.values.T, pairs, strict=True)]
+    )
+    targets = cohort.targets
+    if like.task == "multi-class":
+        targets = targets @ np.equal.outer(
+            *([category_key(name) for name in c.labels] for c in (cohort, like))
+        )
+    unseen = np.isinf(values).any(axis=1) | (like.task == "multi-class") * ~targets.any(axis=1)
+    staying = found.flow.leave_out(unseen, "A category that the model's cohort lacks")
+    if unseen.any():
+        which = listed(name for name, column in zip(names, values.T, strict=True) if np.isinf(column).any())
+        cause = f"{counted(int(unseen.sum()), 'row')} left out for a category that the cohort lacks, in {which or 'the outcome'}."
+        found.findings.append(warning(table.name, cause))
+    recoded = replace(cohort, predictors=like.predictors, values=values, targets=targets, labels=like.labels)
+    return replace(found, cohort=recoded.rows(staying))
 
 
-def _dose(recipe: Recipe, name: str, table: Table, cases: list[Measured], findings: list[Finding]) -> Coded:
-    values = np.array([case.readings[name].value for case in cases], dtype=float)
-    if lacking := [case for case in cases if case.readings[name].value is None]:
-        reason = lacking[0].readings[name].findings[0]
-        cause = f"It cannot be computed for {listed(case.patient for case in lacking)}. {reason.cause}"
-        if 2 * len(lacking) > len(cases):
-            raise InputError(name, cause, reason.remedy)
-        findings.append(warning(name, cause, reason.remedy))
-    if (source := column_name(recipe, name)) in table:
-        gaps = np.abs(values - table.column(source).numbers())
-        if not np.isnan(gaps).all():
-            cause = f"The table differs from DICOM by {np.nanmean(gaps):.3g} on average, and {np.nanmax(gaps):.3g}"
-            findings.append(info(name, f"{cause} at most. The model is trained on DICOM."))
-    return from_numbers(name, values, _is_log(recipe, name), "dicom")
+def _recoded(column: np.ndarray, own: Predictor, like: Predictor) -> np.ndarray:
+    """Infinite where the category is unseen."""
+    if not like.levels:
+        if own.levels:
+            raise InputError(
+                own.name, f"It holds text such as {listed(own.levels[:2])}, but was a number in the cohort."
+            )
+        return column
+    places = {category_key(level): place for place, level in enumerate(like.levels)}
+    return np.array([places.get(category_key(level), np.inf) for level in own.levels])[column.astype(int)]

@@ -45,7 +45,8 @@ class ModelView(Hinted):
         grid.setContentsMargins(4, 4, 4, 4)
         grid.addLayout(heading, 0, 0, 1, 2)
         grid.addWidget(self.summary, 1, 0, 1, 2)
-        for place, widget in enumerate((self.roc, self.calibration, self.measures, self.notes)):
+        parts: list[QWidget] = [self.roc, self.calibration, self.measures, self.notes]
+        for place, widget in enumerate(parts):
             grid.addWidget(widget, 2 + place // 2, place % 2)
             grid.setColumnStretch(place % 2, 1)
         for widget in (self.measures, self.notes):
@@ -63,7 +64,7 @@ class ModelView(Hinted):
         self.summary.setText(f"{model_words(model)} Method: {model.validation.method}.")
         self.roc.draw(model.validation)
         self.calibration.draw(model.validation)
-        header, *rows = validation_rows(model)
+        header, *rows = validation_rows(model.validation.estimates)
         self.measures.fill([str(title) for title in header], rows)
         found = sorted(
             model.findings if findings is None else findings, key=lambda f: f.severity is Severity.INFO

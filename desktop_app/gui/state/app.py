@@ -15,6 +15,7 @@ from desktop_app.gui.state.patient import PatientState
 from desktop_app.gui.state.prediction import PredictionState
 
 if TYPE_CHECKING:
+    from desktop_app.engine.workflows.case_values import CaseSource
     from desktop_app.engine.workflows.demo.study import DemoFiles
 
 
@@ -31,6 +32,12 @@ class State:
         """Every open case, with what the user has chosen for it."""
         catalogue = self.patient.catalogue.value
         return [(case, self.patient.choices_for(case)) for case in catalogue.cases] if catalogue else []
+
+    def case_source(self) -> "CaseSource":
+        """Where dose predictors come from now. It can be handed to a job."""
+        from desktop_app.engine.workflows.case_values import FiledCases
+
+        return FiledCases(self.cases(), self.folders)
 
     def open(self, paths: Sequence[Path]) -> None:
         """Tables and models are known by their names. The rest is searched for DICOM."""

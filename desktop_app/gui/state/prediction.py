@@ -32,7 +32,7 @@ class PredictionState:
         self._inputs: object = None
         modelling.model.watch(self._use)
         patient.catalogue.watch(lambda _: self._typed.clear())
-        for value in (modelling.table, patient.patient_id, patient.selected, patient.dvhs):
+        for value in (modelling.table, patient.patient_id, patient.selected, patient.choices):
             value.watch(lambda _: self._gather())
 
     def _own_typed(self) -> dict[str, str]:
@@ -79,7 +79,7 @@ class PredictionState:
         self.known.set(None)
 
         def gather(progress: Progress) -> "Patient":
-            from desktop_app.engine.workflows.case_values import measure_case
+            from desktop_app.engine.workflows.case_values import Wanted
             from desktop_app.engine.workflows.patients import Patient, table_patients, values_by_patient
 
             rows = (
@@ -87,7 +87,8 @@ class PredictionState:
                 if opened and patient_id
                 else []
             )
-            measured = measure_case(case, choices, model.recipe, progress) if case and choices else None
+            wanted = Wanted.among(model.inputs, model.recipe.aliases)
+            measured = wanted.measure([(case, choices)], progress)[0] if case and choices else None
             return Patient(patient_id or "", values_by_patient(rows).get(key(patient_id or ""), {}), measured)
 
         self._jobs.submit(VALUES, "Reading the patient's values", gather, self._gathered, self._failed)
@@ -102,7 +103,7 @@ class PredictionState:
         patient = replace(
             known, values={**known.values, **{n: t.strip() for n, t in self._own_typed().items()}}
         )
-        names = forecaster.model.recipe.predictors
+        names = forecaster.model.inputs
         blank = [name for name in names if self.value_of(name)[0] == ""]
         self.result.set("Testing against drift…")
 

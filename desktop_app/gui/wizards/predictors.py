@@ -107,15 +107,15 @@ class PredictorsPage(Page):
         self.structure = narrow_combo(
             "Structure", "The commonest come first", [n for n, _ in counts.most_common()]
         )
-        self.metric = narrow_combo("Metric", "Choose one, or type any TG-263 metric", METRICS)
-        self.metric.setEditable(True)
+        self.dvh_metric = narrow_combo("Metric", "Choose one, or type any TG-263 metric", METRICS)
+        self.dvh_metric.setEditable(True)
         self.add_metric = QPushButton("Add &metric")
         self.add_metric.clicked.connect(self._add_metric)
         box = QGroupBox("From the open cases" if counts else "From cases (open a DICOM folder first)")
         box.setEnabled(bool(counts))
         form = QFormLayout(box)
         form.addRow("&Structure", self.structure)
-        form.addRow("Metric", self.metric)
+        form.addRow("Metric", self.dvh_metric)
         form.addRow(self.add_metric)
         return box
 
@@ -153,7 +153,7 @@ class PredictorsPage(Page):
     def _add_metric(self) -> None:
         try:
             self._add(
-                f"{self.structure.currentText()} {parse_metric(self.metric.currentText())}", None, NUMBER
+                f"{self.structure.currentText()} {parse_metric(self.dvh_metric.currentText())}", None, NUMBER
             )
         except InputError as problem:
             self.refuse(problem.finding)
@@ -192,16 +192,18 @@ class PredictorsPage(Page):
             self._read = False
             return True
         if super().validatePage():
-            recipe, table, cases = self.draft.recipe(), self.draft.table, self.state.cases()
+            recipe, table, cases = self.draft.recipe(), self.draft.table, self.state.case_source()
 
             def read(progress: Progress) -> Draft:
-                from desktop_app.engine.workflows.case_values import measure_cohort
+                from desktop_app.engine.workflows.case_values import Wanted
 
                 measured, findings = (
-                    measure_cohort(recipe, table, cases, progress) if recipe.dicom else (None, [])
+                    cases.measure(Wanted.among(recipe.predictors, {}), table.ids(recipe.id), progress)
+                    if recipe.dicom
+                    else (None, [])
                 )
                 cohort = training_table(recipe, table, measured).cohort
-                check_cohort(cohort, str(recipe.outcome))
+                check_cohort(cohort)
                 return Draft(table, {}, measured, cohort.predictors, findings)
 
             self.run("Reading the predictors", read, self._turn)

@@ -69,13 +69,13 @@ class Answer(QWidget):
         from desktop_app.report import wording
 
         verdict = forecast.verdict
-        self.risk.setText(percent(forecast.risk))
-        self.interval.setText(f"95% interval {wording.span(forecast.interval)}")
-        self.drift.setText(f"Under drift {wording.span(forecast.risk_range)}")
+        self.risk.setText(wording.amount(model, forecast.risk))
+        self.interval.setText(f"95% interval {wording.span(model, forecast.interval)}")
+        self.drift.setText(f"Under drift {wording.span(model, forecast.risk_range)}")
         self.verdict.setText(wording.verdict_words(model, forecast))
         for strategy, label in self.calls.items():
             call, support = verdict.call(strategy), verdict.vote_confidence
-            text = wording.call_words(model, call)
+            text = wording.call_words(model, forecast, call)
             if strategy is Strategy.VOTE and support is not None and not verdict.unanimous:
                 text += f", backed by {percent(support, 0)} of worlds"
             label.say(
@@ -87,14 +87,14 @@ class Answer(QWidget):
                 else "good",
             )
         self.worlds.draw(model, forecast, wording.reference(model))
-        self.votes["Records"].setText(wording.votes_words(verdict.records))
-        self.votes["Population"].setText(wording.votes_words(verdict.population))
+        self.votes["Records"].setText(wording.votes_words(model, verdict.records))
+        self.votes["Population"].setText(wording.votes_words(model, verdict.population))
         self._show_drivers(model, forecast)
 
     def _show_drivers(self, model: "Model", forecast: "Forecast") -> None:
-        from desktop_app.engine.workflows.drivers import drivers
+        from desktop_app.engine.workflows.explanation import drivers
 
-        found = drivers(model, forecast.values, MOST_DRIVERS)
+        found = drivers(model, forecast.values, forecast.label, MOST_DRIVERS)
         tip = (
             "Percentage points of risk, against the same patient with the cohort's average in this predictor"
         )

@@ -1,0 +1,40 @@
+"""What a user must know about a model that has just been validated."""
+
+from desktop_app.engine.cohort.measured import is_mixed
+from desktop_app.engine.dosimetry.metrics import split_predictor
+from desktop_app.engine.findings import Finding, warning
+from desktop_app.engine.spelling import listed
+from desktop_app.engine.study.model import Model
+
+RARE_EVENTS = 0.25
+
+
+def chance_words(model: Model, label: int = 0) -> str:
+    own = (
+        model.validation.estimates if model.cohort.task == "multi-class" else model.validation.by_label[label]
+    )
+    title, estimate = ("AUC", own["auc"]) if "auc" in own else ("R²", own["r2"])
+    whose = f" for {model.cohort.labels[label]}" * (model.cohort.task == "multi-label")
+    return f"Its validated {title}{whose} is {estimate:.2f}, which is no better than chance."
+
+
+def model_caveats(model: Model) -> list[Finding]:
+    findings, cohort, fractions_gy = [], model.cohort, model.fraction_range_gy
+    for label, (head, fit) in enumerate(zip(cohort.heads(), model.fits, strict=True)):
+        if not model.validation.informative(label):
+            rare = not head.continuous and min(head.event_rate, 1 - head.event_rate) < RARE_EVENTS
+            swamped = rare and fit.learner.kind == "svm" and fit.imbalance == "threshold"
+            remedy = "An SVM can ignore a rare class: try class weights, or logistic regression."
+            cause = f"{chance_words(model, label)} Every call will be undecided."
+            findings.append(
+                warning("Model", cause, remedy if swamped else "Add patients or better predictors.")
+            )
+    doses = [
+        each.name
+        for each in cohort.predictors
+        if (parts := split_predictor(each.name)) and not parts[1].basis
+    ]
+    if doses and fractions_gy and is_mixed(fractions_gy):
+        cause = f"It is physical dose, but the cohort had {fractions_gy[0]:.3g} to {fractions_gy[1]:.3g} Gy a fraction."
+        findings.append(warning(listed(doses), cause, "Add a basis such as EQD2(3) to the metric."))
+    return list(dict.fromkeys(findings))

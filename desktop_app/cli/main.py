@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from desktop_app import product_version
-from desktop_app.cli import desktop, dvh, modelling
+from desktop_app.cli import advice, desktop, dvh, modelling, monitor, study
 from desktop_app.cli.output import print_finding
 from desktop_app.engine.crash import explain
 
@@ -20,6 +20,8 @@ app.command()(modelling.train)
 app.command()(modelling.predict)
 app.command()(modelling.sample_size)
 app.command()(desktop.self_test)
+for group in (study, monitor, advice):
+    app.add_typer(group.commands)
 
 
 def _print_version(wanted: bool) -> None:

@@ -28,7 +28,7 @@ def train(
     if not out.absolute().parent.is_dir():
         raise typer.BadParameter(f"There is no folder {out.parent}.", param_hint="--out")
     wanted = read_recipe(recipe)
-    if out.resolve() in (recipe.resolve(), Path(wanted.table).resolve()):
+    if out.resolve() in (Path(name).resolve() for name in (recipe, wanted.table, wanted.study) if name):
         raise typer.BadParameter(f"The model would replace its own input, {out}.", param_hint="--out")
     with terminal_progress() as progress:
         training = train_from_files(wanted, progress)

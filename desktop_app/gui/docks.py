@@ -21,10 +21,13 @@ class Layout(StrEnum):
 PLACES = {
     Layout.PATIENT: {
         LEFT: ("Cases", "Structures"),
-        RIGHT: ("Prediction",),
+        RIGHT: ("Prediction", "Published models"),
         BELOW: ("DVH", "Constraints", "Findings", "Jobs"),
     },
-    Layout.COHORT: {RIGHT: ("Model", "Library", "Monitor"), BELOW: ("Findings", "Jobs", "Log")},
+    Layout.COHORT: {
+        RIGHT: ("Model", "Library", "Monitor"),
+        BELOW: ("Findings", "Jobs", "Imports", "Log"),
+    },
 }
 # Each area's share of the window's width or height.
 SHARES = {

@@ -10,13 +10,16 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
 
 from desktop_app import product_version
 from desktop_app.engine.files import MODEL_SUFFIX, TABLE_SUFFIXES
+from desktop_app.gui.advice_layout import AdvicePanels
+from desktop_app.gui.cohort_layout import CohortPanels
 from desktop_app.gui.docks import Docks, Layout
+from desktop_app.gui.monitor_layout import MonitorPanels
 from desktop_app.gui.panels.activity import FindingsButton, FindingsPanel, JobRow, JobsPanel
-from desktop_app.gui.panels.cohort_table import CohortTablePanel
 from desktop_app.gui.panels.model import NO_MODEL, ModelView, ask_to_save_model
 from desktop_app.gui.panels.prediction.panel import NOT_A_DEVICE, PredictionPanel
 from desktop_app.gui.patient_layout import CasePanels
 from desktop_app.gui.state.app import State
+from desktop_app.gui.study_layout import StudyPanels
 from desktop_app.gui.widgets.dialogs import ask_file, ask_folder, settings, tell
 
 RECENT = 8
@@ -31,15 +34,22 @@ class MainWindow(QMainWindow):
         self.state = state = State()
         self.case_panels = CasePanels(state)
         self.prediction = PredictionPanel(state)
-        self.cohort = CohortTablePanel(state)
+        self.cohort = CohortPanels(self, state)
+        self.study = StudyPanels(self, state)
+        self.monitor = MonitorPanels(self, state)
+        self.advice = AdvicePanels(self, state)
         self.model_view = ModelView(state.jobs, NO_MODEL)
         self.docks = Docks(
             self,
-            {Layout.PATIENT: self.case_panels.viewer, Layout.COHORT: self.cohort},
+            {Layout.PATIENT: self.case_panels.viewer, Layout.COHORT: self.cohort.centre},
             {
                 **self.case_panels.docks,
                 "Prediction": self.prediction,
+                **self.advice.docks,
                 "Model": self.model_view,
+                **self.cohort.docks,
+                **self.monitor.docks,
+                **self.study.docks,
                 "Findings": FindingsPanel(state.findings, state.jobs),
                 "Jobs": JobsPanel(state.jobs),
             },
@@ -61,9 +71,8 @@ class MainWindow(QMainWindow):
         return action
 
     def _add_menus(self) -> None:
-        file, case, model, view, about = map(
-            self.menuBar().addMenu, ("&File", "&Case", "&Model", "&View", "&Help")
-        )
+        titles = ("&File", "&Study", "&Case", "C&ohort", "&Model", "&Advice", "&View", "&Help")
+        file, study, case, cohort, model, advice, view, about = map(self.menuBar().addMenu, titles)
         self._command(
             file, "Open &DICOM…", "Ctrl+O", partial(ask_folder, self, "Open a DICOM folder", self.open)
         )
@@ -83,9 +92,13 @@ class MainWindow(QMainWindow):
         self._command(file, "Open the &synthetic demo", "", self.state.open_demo)
         file.addSeparator()
         self._command(file, "&Quit", "Ctrl+Q", self.close)
+        self.study.fill_menu(study)
         self.case_panels.fill_menu(case)
+        self.cohort.fill_menu(cohort)
+        self.advice.fill_menu(advice)
         self._command(model, "&Train model…", "Ctrl+T", self._train)
         self._command(model, "&Save model…", "Ctrl+S", self._save_model)
+        self.monitor.fill_menu(model)
         layouts = QActionGroup(self)
         for number, layout in enumerate(Layout, 1):
             action = self._command(view, f"&{layout}", f"Ctrl+{number}", partial(self.docks.switch, layout))
@@ -179,4 +192,5 @@ class MainWindow(QMainWindow):
                 event.ignore()
                 return
         self.state.jobs.shut_down()
+        self.study.close()
         super().closeEvent(event)

@@ -40,7 +40,7 @@ class DvhChart(Chart):
         self.scene().sigMouseMoved.connect(self._read)
         self.disableAutoRange()
         for side in ("left", "bottom"):
-            self.getAxis(side).setStyle(maxTickLevel=1, hideOverlappingLabels=False)
+            self.getAxis(side).setStyle(maxTickLevel=1)
 
     def draw(self, content: Plot) -> None:
         for item in (*self._lines.values(), *self._bands.values()):
@@ -75,7 +75,9 @@ class DvhChart(Chart):
             line.setPen(_pen(trace, 3 if trace.place == highlighted else 1))
         top = max((line.yData.max() for line in self._lines.values() if line.isVisible()), default=100)
         right = self.content.max_gy * self.content.per_gy
-        self.setRange(xRange=(0, right or 1), yRange=(0, top), padding=0.025)
+        self.setRange(
+            xRange=np.multiply(right or 1, (-0.02, 1.03)), yRange=(-0.06 * top, 1.07 * top), padding=0
+        )
         self._hide_readout()
 
     def _hide_readout(self) -> None:

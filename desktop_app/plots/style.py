@@ -17,5 +17,5 @@ def legible(rgb: tuple[int, int, int]) -> str:
     """A structure's own colour, mixed with white if it would vanish on the dark background."""
     red, green, blue = rgb
     luma = 0.299 * red + 0.587 * green + 0.114 * blue
-    white = max(85 - luma, 0) / (256 - luma)
+    white = max(110 - luma, 0) / (256 - luma)
     return "#" + "".join(f"{round(part + (255 - part) * white):02x}" for part in rgb)

@@ -86,7 +86,7 @@ def test_isodose_lines_of_a_cone_are_circles(turn, plane):
     grid = Grid.regular(centre_mm - (40, 30, 45) @ axes, (2, 1, 1.5), (41, 61, 61), axes)
     points_mm = np.stack([grid.frame_centres_mm(frame) for frame in range(41)])
     cone = (60 - np.linalg.norm(points_mm - centre_mm, axis=-1)).astype(np.float32)
-    dose = DoseLayer(Dose(grid, cone, prescription_gy=50.0), centre_mm, 60.0)
+    dose = DoseLayer(Dose(grid, cone, prescription_gy=50.0), centre_mm, centre_mm, 60.0)
     assert dose.levels(Look(isodose_levels=(80, 130))) == [40]
     (line,) = dose.isodose_lines(plane, centre_mm[plane.normal] + 12, [40.0]).values()
     assert np.linalg.norm(line - plane.project(centre_mm), axis=1) == pytest.approx(16, abs=0.1)
@@ -103,7 +103,9 @@ def test_nothing_is_invented_between_distant_slices():
 def test_slices_follow_the_image_and_carry_on_where_only_dose_is():
     ones = np.ones((30, 4, 4), np.float32)
     image = ImageLayer(Volume(Grid.regular((0, 0, 10), (2.5, 1, 1), (3, 4, 4)), ones[:3]), 2.5, Window(0, 1))
-    dose = DoseLayer(Dose(Grid.regular((0, 0, 0), (3, 1, 1), ones.shape), ones), np.zeros(3), 1.0)
+    dose = DoseLayer(
+        Dose(Grid.regular((0, 0, 0), (3, 1, 1), ones.shape), ones), np.zeros(3), np.zeros(3), 1.0
+    )
     scene = Scene(dose.bounds_mm, image, dose)
     assert scene.stops_mm[2][:9] == pytest.approx([0, 3, 6, 10, 12.5, 15, 18, 21, 24])
     assert [scene.stepped(np.array([0, 0, 11.0]), 2, steps)[2] for steps in (-99, -1, 1, 2)] == [

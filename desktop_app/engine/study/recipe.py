@@ -15,6 +15,7 @@ from desktop_app.engine.cohort.outcome import Outcome
 from desktop_app.engine.cohort.reading import Reading
 from desktop_app.engine.cohort.rules import Criterion
 from desktop_app.engine.cohort.table_file import decode
+from desktop_app.engine.drift.evidence import Evidence
 from desktop_app.engine.errors import InputError, nearest
 from desktop_app.engine.files import atomic
 from desktop_app.engine.learning.fitting import Method
@@ -56,7 +57,9 @@ Learners = Annotated[
 
 
 class Recipe(Settings):
-    table: str
+    table: str | None = None
+    study: str | None = None
+    """It supplies the cases, and the table unless another is named."""
     dicom: Names = ()
     """Folders of the cases that `<structure> <metric>` predictors are computed from."""
     id: str | None = None
@@ -80,6 +83,7 @@ class Recipe(Settings):
     compare: dict[str, Predictors] = Field(default_factory=dict)
     """Named subsets of the predictors, to validate beside the whole."""
     sigma: dict[str, Annotated[float, Field(ge=0)]] = Field(default_factory=dict)
+    drift: Evidence = Evidence()
     columns: dict[str, str] = Field(default_factory=dict)
     """The column that holds a predictor, where its header is not the predictor's name."""
     aliases: dict[str, Names] = Field(default_factory=dict)
@@ -90,6 +94,10 @@ class Recipe(Settings):
 
     @model_validator(mode="after")
     def _parts_agree(self) -> "Recipe":
+        if not (self.table or self.study):
+            raise ValueError("'table' is missing. Name a 'table' or a 'study'.")
+        if self.study and self.dicom:
+            raise ValueError("a 'study' holds its own cases, so it takes no 'dicom'.")
         counts = Counter(map(key, self.predictors))
         if repeated := [name for name in self.predictors if counts[key(name)] > 1]:
             raise ValueError(f"the predictor '{repeated[0]}' is listed twice.")
@@ -121,7 +129,13 @@ class Recipe(Settings):
     def with_paths(self, move: Callable[[str], str]) -> "Recipe":
         external = self.validation.table
         validation = self.validation.model_copy(update={"table": external and move(external)})
-        moved = {"table": move(self.table), "dicom": tuple(map(move, self.dicom)), "validation": validation}
+        moved = {
+            "table": self.table and move(self.table),
+            "study": self.study and move(self.study),
+            "dicom": tuple(map(move, self.dicom)),
+            "validation": validation,
+            "drift": self.drift.with_paths(move),
+        }
         return self.model_copy(update=moved)
 
 

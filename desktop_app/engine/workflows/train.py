@@ -14,7 +14,6 @@ from desktop_app.engine.cohort.predictors import NOT_RECORDED
 from desktop_app.engine.cohort.table import Table
 from desktop_app.engine.cohort.table_file import read_table
 from desktop_app.engine.cohort.timing import years_of
-from desktop_app.engine.drift.sigma import choose_sigmas
 from desktop_app.engine.errors import InputError
 from desktop_app.engine.findings import Finding
 from desktop_app.engine.learning.fitting import Fit, fit
@@ -27,8 +26,10 @@ from desktop_app.engine.progress import SILENT, Progress
 from desktop_app.engine.spelling import key
 from desktop_app.engine.study.model import Model
 from desktop_app.engine.study.recipe import Recipe
-from desktop_app.engine.workflows.case_values import FiledCases, Wanted, filed_cases
+from desktop_app.engine.workflows.case_values import CaseSource, Wanted
+from desktop_app.engine.workflows.drift_training import with_drift
 from desktop_app.engine.workflows.model_caveats import model_caveats
+from desktop_app.engine.workflows.training_inputs import open_inputs
 from desktop_app.engine.workflows.training_table import Cases, TrainingTable, other_cohort, training_table
 
 MOST_SUBGROUP_LEVELS = 8
@@ -43,15 +44,20 @@ class Training:
 
 
 def train_from_files(recipe: Recipe, progress: Progress = SILENT) -> Training:
-    table = read_table(Path(recipe.table), recipe.reading, progress.part(0, 0.05))
-    wanted, cases, findings = Wanted.among(recipe.predictors, recipe.aliases), None, list[Finding]()
-    if recipe.dicom and wanted.metrics:
-        filed, findings = filed_cases(map(Path, recipe.dicom), progress.part(0.05, 0.25))
-        ids = table.ids(recipe.id or table.id_column())
-        cases, found = FiledCases(filed, ()).measure(wanted, ids, progress.part(0.25, 0.6))
-        findings += found
-    training = train(recipe, table, cases, progress.part(0.6 if cases else 0.05, 1))
-    return Training(training.model, (*findings, *training.findings))
+    table, source, findings = open_inputs(recipe, progress.part(0, 0.15))
+    cases, found = measure_cases(recipe, table, source, progress.part(0.15, 0.5))
+    training = train(recipe, table, cases, source, progress.part(0.5 if cases else 0.15, 1))
+    return Training(training.model, (*findings, *found, *training.findings))
+
+
+def measure_cases(
+    recipe: Recipe, table: Table, source: CaseSource | None, progress: Progress = SILENT
+) -> tuple[Cases | None, list[Finding]]:
+    """None if there are no cases, or if no predictor is a DVH metric."""
+    wanted = Wanted.among(recipe.predictors, recipe.aliases)
+    if source is None or not wanted.metrics:
+        return None, []
+    return source.measure(wanted, table.ids(recipe.id or table.id_column()), progress)
 
 
 def check_recipe_fits(recipe: Recipe, cohort: Cohort) -> None:
@@ -72,7 +78,14 @@ def check_recipe_fits(recipe: Recipe, cohort: Cohort) -> None:
         )
 
 
-def train(recipe: Recipe, table: Table, cases: Cases | None = None, progress: Progress = SILENT) -> Training:
+def train(
+    recipe: Recipe,
+    table: Table,
+    cases: Cases | None = None,
+    source: CaseSource | None = None,
+    progress: Progress = SILENT,
+) -> Training:
+    """`cases` are those of `source`, measured."""
     prepared = training_table(recipe, table, cases)
     cohort, order = prepared.cohort.shuffled()
     check_recipe_fits(recipe, cohort)
@@ -89,9 +102,8 @@ def train(recipe: Recipe, table: Table, cases: Cases | None = None, progress: Pr
     kept, fits = _selected(development, fits)
     counts = bootstrap_counts(kept, min(each.learner.refits for each in fits), seed=2)
     refits = [
-        bootstrap(*pair, counts, progress.part(0.87, 1)) for pair in zip(kept.heads(), fits, strict=True)
+        bootstrap(*pair, counts, progress.part(0.87, 0.95)) for pair in zip(kept.heads(), fits, strict=True)
     ]
-    sigmas, about_sigmas = choose_sigmas(kept.predictors, recipe.sigma)
     fractions_gy = [case.fraction_gy for case in prepared.cases if case.fraction_gy]
     model = Model(
         recipe=recipe.model_copy(update={"id": prepared.flow.id_column}),
@@ -100,7 +112,7 @@ def train(recipe: Recipe, table: Table, cases: Cases | None = None, progress: Pr
         refits=tuple(refits),
         validation=validation,
         insight=insight,
-        sigmas=sigmas,
+        sigmas=(),
         flow=tuple(prepared.flow.steps),
         candidate_parameters=cohort.parameters,
         fraction_range_gy=(min(fractions_gy), max(fractions_gy)) if fractions_gy else None,
@@ -109,6 +121,7 @@ def train(recipe: Recipe, table: Table, cases: Cases | None = None, progress: Pr
         product_version=product_version(),
         findings=(),
     )
+    model, about_sigmas = with_drift(model, prepared, source, trials, progress.part(0.95, 1))
     model = replace(model, findings=(*model_caveats(model), *found, *findings, *about_sigmas))
     return Training(model, (*prepared.findings, *about_tested, *model.findings))
 

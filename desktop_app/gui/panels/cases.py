@@ -64,13 +64,13 @@ class CaseRow(QStyledItemDelegate):
         patient, mark, dose, date = _lines(self._model.cases[index.row()])
         box, metrics, align = option.rect.adjusted(6, 3, -4, -3), option.fontMetrics, Qt.AlignmentFlag
         quiet = TEXT if option.state & QStyle.StateFlag.State_Selected else MUTED
-        for edge, left, left_colour, right, right_colour in (
-            (align.AlignTop, patient, TEXT, mark, CAUTION),
-            (align.AlignBottom, dose, quiet, date, quiet),
+        for edge, left, left_colour, right, right_colour, cut in (
+            (align.AlignTop, patient, TEXT, mark, CAUTION, Qt.TextElideMode.ElideRight),
+            (align.AlignBottom, dose, quiet, date, quiet, Qt.TextElideMode.ElideMiddle),
         ):
             room = box.width() - metrics.horizontalAdvance(f" {right}")
             painter.setPen(QColor(left_colour))
-            painter.drawText(box, edge, metrics.elidedText(left, Qt.TextElideMode.ElideRight, room))
+            painter.drawText(box, edge, metrics.elidedText(left, cut, room))
             painter.setPen(QColor(right_colour))
             painter.drawText(box, edge | align.AlignRight, right)
 
@@ -163,7 +163,14 @@ class CaseBrowser(Hinted):
 
     def _offer(self, _: object) -> None:
         case = self._patient.selected.value
-        sets = {each.uid: each.label or each.source.name for each in case.structure_sets} if case else {}
+        sets = (
+            {
+                each.uid: f"{each.source.name} ({each.label})".removesuffix(" ()")
+                for each in case.structure_sets
+            }
+            if case
+            else {}
+        )
         linked = case.structure_set.uid if case and case.structure_set else ""
         if sets and not linked:
             sets = {"": "Choose…", **sets}
@@ -175,5 +182,6 @@ class CaseBrowser(Hinted):
         combo.clear()
         for uid, name in names.items():
             combo.addItem(name, uid)
+        combo.view().setMinimumWidth(min(combo.view().sizeHintForColumn(0) + 24, 600))
         combo.setCurrentIndex(max(combo.findData(current), 0))
         self._rows.setRowVisible(combo, len(names) > 1)

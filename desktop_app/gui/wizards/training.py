@@ -41,7 +41,7 @@ class ResultsPage(Page):
     def initializePage(self) -> None:
         self._show(None)
         recipe, table, cases = self.draft.recipe(), self.draft.table, self.draft.cases
-        self.run("Training", lambda progress: train(recipe, table, cases, progress), self._show)
+        self.run("Training", lambda progress: train(recipe, table, cases, None, progress), self._show)
 
     def _show(self, training: Training | None) -> None:
         self.training = training

@@ -1,9 +1,14 @@
-"""From the engine's case to a scene. This runs in a job, and takes on all that is slow the first time."""
+"""From the engine's case to a scene.
+
+This runs in a job. It also uses each thing once and drops the result, since a first call compiles a kernel
+or reads a file, which the window must not wait for.
+"""
 
 from itertools import product
 
 import numpy as np
 
+from desktop_app.engine.dicom.dose import Dose
 from desktop_app.engine.dicom.image import load_image
 from desktop_app.engine.dicom.registration import find_transform
 from desktop_app.engine.errors import InputError
@@ -11,12 +16,24 @@ from desktop_app.engine.progress import Progress
 from desktop_app.engine.workflows.dvh import LoadedCase
 from desktop_app.plots.slices.layers import DoseLayer, ImageLayer, box_around
 from desktop_app.plots.slices.look import Window
+from desktop_app.plots.slices.painting import dose_colours
 from desktop_app.plots.slices.planes import AXIAL, Floats
 from desktop_app.plots.slices.scene import Outline, Scene
 from desktop_app.plots.style import legible
 
+CORE_SHARE = 0.85
 FRAMED_SHARE = 0.05
 """The views frame the dose above this share of the maximum."""
+
+
+def _dose_layer(dose: Dose) -> DoseLayer:
+    high = np.argwhere(dose.values >= CORE_SHARE * dose.peak_gy)
+    core = high[np.linalg.norm((high - high.mean(axis=0)) * dose.grid.spacing_mm, axis=1).argmin()]
+    layer = DoseLayer(dose, dose.hottest_mm, dose.grid.to_patient(core), dose.peak_gy)
+    layer.at(layer.bounds_mm)
+    layer.is_partial(layer.core_mm)
+    dose_colours()
+    return layer
 
 
 def _irradiated_corners_mm(dose: DoseLayer) -> Floats:
@@ -39,10 +56,8 @@ def build_scene(loaded: LoadedCase) -> Scene:
     ]
     for outline in outlines.values():
         outline.cut(AXIAL, outline.centre_mm[AXIAL.normal])
-    dose = DoseLayer(loaded.dose, loaded.dose.hottest_mm, loaded.dose.peak_gy) if loaded.dose else None
+    dose = _dose_layer(loaded.dose) if loaded.dose else None
     if dose:
-        dose.at(dose.bounds_mm)
-        dose.is_partial(dose.hottest_mm)
         corners_mm.append(_irradiated_corners_mm(dose))
     focus_mm = box_around(np.concatenate(corners_mm)) if corners_mm else None
     return Scene(focus_mm, dose=dose, outlines=outlines, synthetic=loaded.case.synthetic)

@@ -87,6 +87,8 @@ class ImageLayer(Layer):
 class DoseLayer(Layer):
     volume: "Dose"
     hottest_mm: Floats
+    core_mm: Floats
+    """A point in the middle of the high dose."""
     maximum: float
 
     @property

@@ -49,7 +49,9 @@ def dose_colour(dose: DoseLayer, value: float) -> QColor:
 
 
 def isodose_pen(dose: DoseLayer, level: float) -> QPen:
-    pen = QPen(dose_colour(dose, level).lighter(135), 0)
+    """Paler than the wash at the same dose, to stand out against it."""
+    colour = dose_colour(dose, level)
+    pen = QPen(QColor.fromHsv(colour.hue(), colour.saturation() // 2, 255), 0)
     pen.setDashPattern(ISODOSE_DASHES)
     return pen
 

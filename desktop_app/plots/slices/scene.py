@@ -102,8 +102,8 @@ class Scene:
         return moved
 
     def start_mm(self) -> Floats:
-        """Where the crosshair starts: by the hottest point, on a slice that has an image."""
-        point_mm = self.dose.hottest_mm.copy() if self.dose else self.focus_mm.mean(axis=0)
+        """Where the crosshair starts: in the high dose, on a slice that has an image."""
+        point_mm = self.dose.core_mm.copy() if self.dose else self.focus_mm.mean(axis=0)
         for axis in range(3):
             centres_mm = self.image.centres_mm[axis] if self.image else self.stops_mm[axis]
             point_mm[axis] = centres_mm[np.abs(centres_mm - point_mm[axis]).argmin()]

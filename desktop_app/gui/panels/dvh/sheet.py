@@ -41,7 +41,7 @@ def entries(
             theirs = Dvh(ours.structure, curve, ours.peak_gy, ours.fractions, ours.prescription_gy)
             copy = replace(structure, volume_cc=curve.volume_cc, dvh=theirs, findings=())
             found.append(Entry(place, Origin.STORED, STORED_NAME, copy))
-    return found
+    return sorted(found, key=lambda entry: entry.structure.volume_cc is None)
 
 
 def reason(findings: Sequence[Finding]) -> str:

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QBuffer, QEvent, QLineF, QRectF, Qt
+from PySide6.QtCore import QBuffer, QEvent, QLineF, QRectF, Qt, QTimer
 from PySide6.QtGui import (
     QColor,
     QGuiApplication,
@@ -24,7 +24,7 @@ from desktop_app.gui.state.view import ViewState
 from desktop_app.gui.widgets.dialogs import ask_to_save
 from desktop_app.plots.slices.look import Window
 from desktop_app.plots.slices.painting import Camera, SlicePainter, write
-from desktop_app.plots.slices.planes import Floats, Plane
+from desktop_app.plots.slices.planes import PLANES, Floats, Plane
 from desktop_app.plots.slices.scene import Scene
 from desktop_app.plots.style import ACCENT, BORDER, CAUTION, MUTED, TEXT
 
@@ -34,6 +34,7 @@ ZOOM_KEYS = {Key.Key_Plus: 1, Key.Key_Equal: 1, Key.Key_Minus: -1}
 ARROWS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Key.Key_Down: (0, 1)}
 ZOOM_STEP, ZOOM_RANGE = 1.25, (0.25, 60.0)
 FINEST_FIT_MM = 0.1
+TURN_MS = 30
 WHEEL_NOTCH = 120
 PAN_PIXELS, CROSSHAIR_GAP_PIXELS = 30, 9
 
@@ -48,6 +49,9 @@ class SliceView(QWidget):
         self._ruler_mm: Floats | None = None
         self._last_pixel = np.zeros(2)
         self._wheel = 0
+        self._held = False
+        self._turn = QTimer(self, singleShot=True, interval=TURN_MS * PLANES.index(plane))
+        self._turn.timeout.connect(self._take_turn)
         self.setAccessibleName(f"{plane.name} view")
         self.setMinimumSize(120, 70)
         self.setMouseTracking(True)
@@ -91,10 +95,18 @@ class SliceView(QWidget):
         self.update()
 
     def _show(self, scene: Scene | None) -> None:
+        """A new scene is painted one view at a time, since jobs are still running and slow each down."""
+        self._slice = None
+        self._turn.start()
         if scene is None:
             self._drop_ruler()
             self.fit()
-        self._redraw()
+        elif not self.isVisible():
+            self._held = True
+
+    def _take_turn(self) -> None:
+        self._held = False
+        self.update()
 
     def _follow(self, cursor_mm: Floats) -> None:
         if cursor_mm[self.plane.normal] != self._depth_mm:
@@ -209,7 +221,7 @@ class SliceView(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            if not (scene := self._view.scene.value):
+            if self._held or not (scene := self._view.scene.value):
                 painter.fillRect(self.rect(), Qt.GlobalColor.black)
                 return
             camera = self.camera(scene)

@@ -1,0 +1,5 @@
+"""The commands that give clinical advice."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""The commands that watch a model for drift."""
+
+import typer
+
+commands = typer.Typer()

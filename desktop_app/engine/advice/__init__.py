@@ -1,0 +1,1 @@
+"""Published models, plan comparison, diagnosis pathways and therapy ranking."""

@@ -26,7 +26,9 @@ def cohort_of(values, outcomes, weights=None, patients=None):
     predictors = tuple(from_numbers(f"x{at}", column, False)[0] for at, column in enumerate(values.T))
     rows = len(outcomes)
     weights = np.ones(rows) if weights is None else weights
-    return Cohort(predictors, values, outcomes[:, None], weights, np.arange(rows) if patients is None else patients)
+    return Cohort(
+        predictors, values, outcomes[:, None], weights, np.arange(rows) if patients is None else patients
+    )
 
 
 def fit_one(cohort, learner, **method):

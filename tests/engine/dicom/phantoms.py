@@ -45,7 +45,9 @@ def square(z, x=(0, 20), y=(-5, 5)):
 
 def circle(z, radius, centre=(0, 0), points=180):
     angle = np.linspace(0, 2 * np.pi, points, endpoint=False)
-    return np.column_stack([centre[0] + radius * np.cos(angle), centre[1] + radius * np.sin(angle), 0 * angle + z])
+    return np.column_stack(
+        [centre[0] + radius * np.cos(angle), centre[1] + radius * np.sin(angle), 0 * angle + z]
+    )
 
 
 def box(name="Box", levels=LEVELS, **sides):
@@ -65,12 +67,20 @@ def trio(*rois, field=ramp, grid=GRID, patient=PATIENT):
 
 def registration(matrix, from_frame, to_frame, patient=PATIENT):
     dataset = patient.plan(1, 1, f"registration {np.ravel(matrix).sum():.3f}"[:16])
-    dataset.SOPClassUID, dataset.Modality, dataset.FrameOfReferenceUID = "1.2.840.10008.5.1.4.1.1.66.1", "REG", to_frame
+    dataset.SOPClassUID, dataset.Modality, dataset.FrameOfReferenceUID = (
+        "1.2.840.10008.5.1.4.1.1.66.1",
+        "REG",
+        to_frame,
+    )
     dataset.RegistrationSequence = [
         item(
             FrameOfReferenceUID=frame,
             MatrixRegistrationSequence=[
-                item(MatrixSequence=[item(FrameOfReferenceTransformationMatrix=[f"{x:.9f}" for x in np.ravel(m)])])
+                item(
+                    MatrixSequence=[
+                        item(FrameOfReferenceTransformationMatrix=[f"{x:.9f}" for x in np.ravel(m)])
+                    ]
+                )
             ],
         )
         for frame, m in ((to_frame, np.eye(4)), (from_frame, matrix))

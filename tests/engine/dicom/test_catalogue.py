@@ -14,7 +14,16 @@ from desktop_app.engine.errors import Cancelled
 from desktop_app.engine.progress import Progress
 from desktop_app.engine.workflows.dvh import case_dvhs
 from tests.engine.dicom.phantoms import (
-    GRID, PATIENT, assert_box, box, dose_of, dvhs, only_case, said, trio, value,
+    GRID,
+    PATIENT,
+    assert_box,
+    box,
+    dose_of,
+    dvhs,
+    only_case,
+    said,
+    trio,
+    value,
 )
 
 OTHER = replace(PATIENT, seed="other", patient_id="P2")
@@ -38,7 +47,12 @@ def test_any_layout_gives_each_patient_one_case(tmp_path):
 def test_a_case_is_a_light_value(tmp_path):
     case = only_case(tmp_path, trio() + PATIENT.ct(GRID, np.zeros(GRID.shape)))
     assert pickle.loads(pickle.dumps(case)) == case
-    assert (case.patient_name, case.plan_label, case.date, case.synthetic) == ("Phantom One", "Plan", PATIENT.date, True)
+    assert (case.patient_name, case.plan_label, case.date, case.synthetic) == (
+        "Phantom One",
+        "Plan",
+        PATIENT.date,
+        True,
+    )
     assert (case.patient_position, len(case.images[0].sources)) == ("HFS", 31)
 
 
@@ -55,7 +69,9 @@ def test_two_doses_with_one_uid_are_both_kept(tmp_path):
     save(tmp_path / "new", [dose_of(7)])
     catalogue = scan([tmp_path])
     assert [value(case_dvhs(case), "Mean[Gy]") for case in catalogue.cases] == pytest.approx([7, 43.5])
-    assert len({case.key for case in catalogue.cases}) == len({case.dose_label for case in catalogue.cases}) == 2
+    assert (
+        len({case.key for case in catalogue.cases}) == len({case.dose_label for case in catalogue.cases}) == 2
+    )
     assert "other content" in said(catalogue)
 
 
@@ -111,8 +127,14 @@ def test_without_a_plan_eqd2_waits_for_the_fraction_count(tmp_path):
 
 def test_images_structures_or_dose_alone_are_listed(tmp_path):
     third = replace(PATIENT, seed="third", patient_id="P3")
-    save(tmp_path, [*PATIENT.ct(GRID, np.zeros(GRID.shape)), OTHER.structure_set([box()]), dose_of(patient=third)])
-    held = {case.patient_id: (len(case.images), bool(case.structure_set), len(case.doses)) for case in scan([tmp_path]).cases}
+    save(
+        tmp_path,
+        [*PATIENT.ct(GRID, np.zeros(GRID.shape)), OTHER.structure_set([box()]), dose_of(patient=third)],
+    )
+    held = {
+        case.patient_id: (len(case.images), bool(case.structure_set), len(case.doses))
+        for case in scan([tmp_path]).cases
+    }
     assert held == {"P1": (1, False, 0), "P2": (0, True, 0), "P3": (0, False, 1)}
 
 
@@ -162,7 +184,8 @@ def test_a_file_cut_short_is_named_and_the_rest_loads(tmp_path, which, share):
 
 
 @pytest.mark.parametrize(
-    "claim", [{"Rows": 65535, "Columns": 65535}, {"NumberOfFrames": 2**31 - 1}, {"NumberOfFrames": 30}, {"Rows": 0}]
+    "claim",
+    [{"Rows": 65535, "Columns": 65535}, {"NumberOfFrames": 2**31 - 1}, {"NumberOfFrames": 30}, {"Rows": 0}],
 )
 def test_impossible_sizes_are_refused(tmp_path, claim):
     files = trio()
@@ -180,7 +203,9 @@ def test_limits(tmp_path, monkeypatch, limit):
     results = [case_dvhs(case) for case in catalogue.cases]
     structures = [one for result in results for one in result.structures]
     assert not any(one.dvh for one in structures)
-    assert " 1" in said(catalogue, *results, *structures) and "error" in said(catalogue, *results, *structures)
+    assert " 1" in said(catalogue, *results, *structures) and "error" in said(
+        catalogue, *results, *structures
+    )
 
 
 def test_a_file_replaced_after_the_scan_is_noticed(tmp_path):

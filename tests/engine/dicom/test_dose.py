@@ -10,7 +10,18 @@ from desktop_app.engine.dicom.geometry import AXIAL
 from desktop_app.engine.dicom.write import item, save
 from desktop_app.engine.workflows.dvh import case_dvhs
 from tests.engine.dicom.phantoms import (
-    GRID, PATIENT, assert_box, centred_grid, dose_of, dvhs, only_case, ramp, said, trio, turn, value,
+    GRID,
+    PATIENT,
+    assert_box,
+    centred_grid,
+    dose_of,
+    dvhs,
+    only_case,
+    ramp,
+    said,
+    trio,
+    turn,
+    value,
 )
 
 ORIENTATIONS = {
@@ -120,7 +131,9 @@ def beamed(groups=1):
     """Beams 1 and 2 treat. Beam 3 is for set-up, and beam 4 has no meterset."""
     structures, plan, _ = trio()
     kinds = {1: "TREATMENT", 2: "TREATMENT", 3: "SETUP", 4: "TREATMENT"}
-    plan.BeamSequence = [item(BeamNumber=number, TreatmentDeliveryType=kind) for number, kind in kinds.items()]
+    plan.BeamSequence = [
+        item(BeamNumber=number, TreatmentDeliveryType=kind) for number, kind in kinds.items()
+    ]
     beams = [item(ReferencedBeamNumber=number, BeamMeterset=100 if number < 4 else None) for number in kinds]
     plan.FractionGroupSequence = [
         item(FractionGroupNumber=number + 1, NumberOfFractionsPlanned=20, ReferencedBeamSequence=beams)
@@ -174,14 +187,20 @@ def test_fraction_groups(tmp_path):
 
 def test_two_doses_of_one_fraction_group_are_two_cases(tmp_path):
     save(tmp_path, [*beamed(), part("FRACTION", 30), part("FRACTION", 31)])
-    assert sorted(value(case_dvhs(case), "Mean[Gy]") for case in scan([tmp_path]).cases) == pytest.approx([30, 31])
+    assert sorted(value(case_dvhs(case), "Mean[Gy]") for case in scan([tmp_path]).cases) == pytest.approx(
+        [30, 31]
+    )
 
 
 def test_the_prescription_is_the_highest_to_a_target_volume(tmp_path):
     files = trio(field=30)
     files[1].DoseReferenceSequence += [
         item(DoseReferenceStructureType=where, DoseReferenceType=kind, TargetPrescriptionDose=gy)
-        for where, kind, gy in [("VOLUME", "TARGET", 60), ("COORDINATES", "TARGET", 63), ("SITE", "ORGAN_AT_RISK", 70)]
+        for where, kind, gy in [
+            ("VOLUME", "TARGET", 60),
+            ("COORDINATES", "TARGET", 63),
+            ("SITE", "ORGAN_AT_RISK", 70),
+        ]
     ]
     result = dvhs(tmp_path, files)
     assert value(result, "Mean[%]") == pytest.approx(50)

@@ -29,7 +29,13 @@ def rewrite(path, syntax, undefined=False, bare=False):
     if bare:
         del dataset.file_meta
         dataset.preamble = None
-    dcmwrite(path, dataset, implicit_vr=syntax.is_implicit_VR, little_endian=syntax.is_little_endian, force_encoding=not syntax.is_deflated)
+    dcmwrite(
+        path,
+        dataset,
+        implicit_vr=syntax.is_implicit_VR,
+        little_endian=syntax.is_little_endian,
+        force_encoding=not syntax.is_deflated,
+    )
 
 
 @pytest.mark.parametrize("undefined", [False, True])
@@ -70,7 +76,12 @@ def test_contour_data_over_64_kb_stored_as_un(tmp_path):
 
 @pytest.mark.parametrize(
     ("character_set", "name"),
-    [("ISO_IR 100", "Rückenmark"), ("ISO_IR 192", "直腸 é"), ("ISO_IR 144", "Почка"), (["", "ISO 2022 IR 87"], "直腸")],
+    [
+        ("ISO_IR 100", "Rückenmark"),
+        ("ISO_IR 192", "直腸 é"),
+        ("ISO_IR 144", "Почка"),
+        (["", "ISO 2022 IR 87"], "直腸"),
+    ],
 )
 def test_names_in_other_character_sets(tmp_path, character_set, name):
     files = trio(box(name))
@@ -111,7 +122,9 @@ def test_damage_anywhere_ends_in_findings_or_finite_numbers(tmp_path):
 @pytest.mark.parametrize("folder", ["oncentra_beams", "raystation_proton", "varian_brachytherapy"])
 def test_real_contours_read_as_pydicom_reads_them(reference_data, folder):
     path = reference_data / "dicom" / folder / "RS.dcm"
-    theirs = [one.ContourData for roi in dcmread(path).ROIContourSequence for one in roi.get("ContourSequence", [])]
+    theirs = [
+        one.ContourData for roi in dcmread(path).ROIContourSequence for one in roi.get("ContourSequence", [])
+    ]
     elements = read_elements(Source(str(path)))
     spans = [one.span("ContourData") for one in elements.under("ROIContourSequence", "ContourSequence")]
     values, counts = parse_decimals(elements.file.data, spans)
@@ -119,14 +132,23 @@ def test_real_contours_read_as_pydicom_reads_them(reference_data, folder):
     assert values == pytest.approx(np.concatenate(theirs).astype(float), rel=1e-14)
 
 
-@given(st.lists(st.tuples(st.floats(-1e5, 1e5), st.sampled_from(["{:.3f}", " {:+.9e} ", "{:.0f}.", "{:G}", "{!r}"])), min_size=1))
+@given(
+    st.lists(
+        st.tuples(st.floats(-1e5, 1e5), st.sampled_from(["{:.3f}", " {:+.9e} ", "{:.0f}.", "{:G}", "{!r}"])),
+        min_size=1,
+    )
+)
 def test_decimals_equal_float(numbers):
     texts = [form.format(number) for number, form in numbers]
     data = "\\".join(texts).encode()
-    assert parse_decimals(data, [(0, len(data))])[0] == pytest.approx(list(map(float, texts)), rel=1e-14, abs=1e-300)
+    assert parse_decimals(data, [(0, len(data))])[0] == pytest.approx(
+        list(map(float, texts)), rel=1e-14, abs=1e-300
+    )
 
 
-@pytest.mark.parametrize("text", [b"1,5", b"nan", b"", b"-", b"1 2", b"1.2.3", b"1e", b"1e+", b"\0\0", b"1e999"])
+@pytest.mark.parametrize(
+    "text", [b"1,5", b"nan", b"", b"-", b"1 2", b"1.2.3", b"1e", b"1e+", b"\0\0", b"1e999"]
+)
 def test_invalid_decimals_are_not_numbers(text):
     data = b"7\\" + text + b"\\8"
     values, _ = parse_decimals(data, [(0, len(data))])

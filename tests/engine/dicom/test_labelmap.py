@@ -30,7 +30,10 @@ def test_label_maps_are_structures(tmp_path, name, orientation):
     result = dvhs(tmp_path, [dose_of()], label_maps=(LabelMap(path, ((1, "Box"), (2, "Absent"))),))
     assert_box(result)
     assert [one.name for one in result.structures] == ["Box", "Absent", "organs 7"]
-    assert (value(result, "Volume[cc]", "organs 7"), value(result, "Max[Gy]", "Absent")) == (pytest.approx(0.005), None)
+    assert (value(result, "Volume[cc]", "organs 7"), value(result, "Max[Gy]", "Absent")) == (
+        pytest.approx(0.005),
+        None,
+    )
     assert result.findings == () and name in said(result.structures[0])
 
 
@@ -54,7 +57,10 @@ def test_a_file_cut_short_is_refused(tmp_path, name):
 
 @pytest.mark.parametrize(
     ("image", "cause"),
-    [(sitk.Cast(labels(), sitk.sitkFloat32) * 0.3, "whole numbers"), (labels()[:, :, 3], "three-dimensional")],
+    [
+        (sitk.Cast(labels(), sitk.sitkFloat32) * 0.3, "whole numbers"),
+        (labels()[:, :, 3], "three-dimensional"),
+    ],
     ids=["probabilities", "flat"],
 )
 def test_what_is_no_label_map_is_refused(tmp_path, image, cause):

@@ -5,7 +5,19 @@ from desktop_app.engine.dicom.geometry import Grid
 from desktop_app.engine.dicom.structures import load_structures
 from desktop_app.engine.dicom.write import Roi, save
 from tests.engine.dicom.phantoms import (
-    LEVELS, PATIENT, assert_box, box, circle, dvhs, only_case, ramp, said, square, trio, turn, value,
+    LEVELS,
+    PATIENT,
+    assert_box,
+    box,
+    circle,
+    dvhs,
+    only_case,
+    ramp,
+    said,
+    square,
+    trio,
+    turn,
+    value,
 )
 
 
@@ -26,7 +38,11 @@ def test_structures_are_joined_on_roi_number(tmp_path):
     files[0].RTROIObservationsSequence.append(files[0].RTROIObservationsSequence.pop(0))
     result = dvhs(tmp_path, files)
     assert_box(result)
-    assert [(one.name, round(one.volume_cc, 6)) for one in result.structures] == [("Same", 1), ("Box", 4), ("Same", 2)]
+    assert [(one.name, round(one.volume_cc, 6)) for one in result.structures] == [
+        ("Same", 1),
+        ("Box", 4),
+        ("Same", 2),
+    ]
     assert value(result, "Mean[Gy]", "Same") is None
     assert "2 structures have this name" in said(result.structures[0])
     structures = load_structures(result.case)
@@ -158,10 +174,14 @@ def test_a_single_plane_is_never_empty(tmp_path):
 def test_a_structure_smaller_than_a_voxel(tmp_path):
     result = dvhs(tmp_path, trio(box(levels=[0.2, 0.6], x=(0.3, 0.7), y=(0.4, 0.9))))
     expected = [0.4 * 0.5 * 0.8e-3, *ramp(np.array([[0.3, 0.4, 0], [0.5, 0.65, 0.4], [0.7, 0.9, 0.8]]))]
-    assert [value(result, m) for m in ("Volume[cc]", "Min[Gy]", "Mean[Gy]", "Max[Gy]")] == pytest.approx(expected)
+    assert [value(result, m) for m in ("Volume[cc]", "Min[Gy]", "Mean[Gy]", "Max[Gy]")] == pytest.approx(
+        expected
+    )
 
 
-@pytest.mark.parametrize("degrees", [(15, 0, 0), (10, 25, 40), (90, 0, 0), (0, 90, 0), (0.5, 0, 0), (180, 0, 0)])
+@pytest.mark.parametrize(
+    "degrees", [(15, 0, 0), (10, 25, 40), (90, 0, 0), (0, 90, 0), (0.5, 0, 0), (180, 0, 0)]
+)
 def test_tilted_planes(tmp_path, degrees):
     rotation = turn(*degrees)
     result = dvhs(tmp_path, trio(Roi("Box", [one @ rotation.T for one in box().contours_mm])))

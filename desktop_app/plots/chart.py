@@ -4,7 +4,7 @@ from html import escape
 from pathlib import Path
 
 import pyqtgraph as pg
-from PySide6.QtCore import QBuffer
+from PySide6.QtCore import QBuffer, QRectF
 from PySide6.QtGui import QColor, QImage, QImageWriter, QPaintDevice, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
@@ -33,10 +33,11 @@ class Chart(pg.PlotWidget):
         with QPainter(device) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.fillRect(painter.viewport(), QColor(BACKGROUND))
-            self.render(painter)
+            self.render(painter, QRectF(self.viewport().rect()))
 
     def picture(self) -> QImage:
         image = QImage(2 * self.viewport().size(), QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(2)
         self._draw(image)
         return image
 

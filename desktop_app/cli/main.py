@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from desktop_app import product_version
-from desktop_app.cli import advice, desktop, dvh, modelling, monitor, study
+from desktop_app.cli import advice, desktop, dvh, modelling, monitor, predict, study
 from desktop_app.cli.output import print_finding
 from desktop_app.engine.crash import explain
 
@@ -17,7 +17,7 @@ app.command("open")(desktop.open_paths)
 app.command()(desktop.demo)
 app.command()(dvh.dvh)
 app.command()(modelling.train)
-app.command()(modelling.predict)
+app.command()(predict.predict)
 app.command()(modelling.sample_size)
 app.command()(desktop.self_test)
 for group in (study, monitor, advice):

@@ -10,7 +10,8 @@ from desktop_app.engine.workflows.demo.study import prepare_demo
 from desktop_app.engine.workflows.predict import Forecaster
 from desktop_app.engine.workflows.predict_inputs import read_patients
 from desktop_app.report import wording
-from desktop_app.report.documents import prediction_document, prediction_rows, training_rows
+from desktop_app.report.documents import training_rows
+from desktop_app.report.predictions import prediction_document, prediction_rows
 from desktop_app.report.spreadsheet import save_rows
 
 

@@ -10,6 +10,7 @@ from desktop_app.gui.state.jobs import JobRunner
 from desktop_app.gui.state.value import Value
 
 if TYPE_CHECKING:
+    from desktop_app.engine.cohort.reading import Reading
     from desktop_app.engine.cohort.table import Table
     from desktop_app.engine.study.model import Model
 
@@ -18,6 +19,11 @@ if TYPE_CHECKING:
 class OpenTable:
     path: Path
     table: "Table"
+
+    @property
+    def reading(self) -> "Reading":
+        """The user's answers about this file. The table already follows them."""
+        return self.table.reading
 
     def id_column(self, model: "Model | None") -> str | None:
         return self.table.id_column(model.recipe.id if model else None)
@@ -40,11 +46,11 @@ class ModellingState:
         opened = self.table.value
         return opened.table.ids(opened.id_column(self.model.value)) if opened else []
 
-    def open_table(self, path: Path) -> None:
+    def open_table(self, path: Path, reading: "Reading | None" = None) -> None:
         def read(progress: Progress) -> OpenTable:
             from desktop_app.engine.cohort.table_file import read_table
 
-            return OpenTable(path.absolute(), read_table(path, progress=progress))
+            return OpenTable(path.absolute(), read_table(path, reading, progress))
 
         self._jobs.submit("open table", f"Opening {path.name}", read, self.table.set)
 

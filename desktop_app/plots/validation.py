@@ -27,7 +27,7 @@ class RocChart(Chart):
 
         _diagonal(self, 1)
         self.setTitle(f"ROC curve, AUC {validation.main.value:.2f}")
-        self.plot(*roc_curve(validation.held_out), pen=pg.mkPen(ACCENT, width=2))
+        self.plot(*roc_curve(validation.held_out)[:2], pen=pg.mkPen(ACCENT, width=2))
 
 
 class CalibrationChart(Chart):

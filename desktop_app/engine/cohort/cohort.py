@@ -80,10 +80,10 @@ class Cohort:
             self, predictors=tuple(self.predictors[at] for at in places), values=self.values[:, places]
         )
 
-    def shuffled(self) -> tuple["Cohort", NDArray[np.intp]]:
-        """The rows in an order, and the patients under numbers, that say nothing of the table's; and that order."""
+    def shuffled(self, seed: int = 0) -> tuple["Cohort", NDArray[np.intp]]:
+        """The rows in an order, and under numbers, that say nothing of the table's; and that order."""
         order = np.lexsort((self.weights, *self.targets.T, *self.values.T[:64]))
-        order = order[np.random.default_rng(0).permutation(len(self))]
+        order = order[np.random.default_rng(seed).permutation(len(self))]
         mixed = self.rows(order)
         _, first, patient = np.unique(mixed.patients, return_index=True, return_inverse=True)
         return replace(mixed, patients=first.argsort().argsort()[patient]), order

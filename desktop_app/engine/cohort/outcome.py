@@ -8,6 +8,7 @@ from desktop_app.engine.cohort.rules import Rule
 from desktop_app.engine.spelling import listed
 from desktop_app.engine.stored import Names, Settings
 
+MOST_LABELS = 12
 Task = Literal["binary", "multi-class", "multi-label", "continuous"]
 
 
@@ -38,7 +39,7 @@ class Peak(Settings):
 
 class Outcome(Settings):
     column: str | None = None
-    columns: Names = ()
+    columns: Annotated[Names, Field(max_length=MOST_LABELS)] = ()
     """Several yes-or-no outcomes at once."""
     kind: Task | None = None
     positive: RuleText | None = None

@@ -4,13 +4,14 @@ import operator
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from desktop_app.engine.cohort import numbers
+from desktop_app.engine.cohort import dates, numbers
 from desktop_app.engine.cohort.column import Cell, Column, category_key, text_of
 from desktop_app.engine.errors import InputError
 from desktop_app.engine.spelling import listed
@@ -27,6 +28,12 @@ _SPELLINGS = {"=": "==", "≥": ">=", "=>": ">=", "≤": "<=", "=<": "<=", "≠"
 _RULE = re.compile(r"\s*(==|!=|>=|<=|=>|=<|<>|[=<>≥≤≠])?\s*(.*?)\s*", re.DOTALL)
 
 
+def _date(text: str) -> date | None:
+    """None unless it can be read one way only."""
+    readings = {dates.parse(text, order) for order in dates.ORDERS} - {None}
+    return readings.pop() if len(readings) == 1 else None
+
+
 @dataclass(frozen=True)
 class Rule:
     comparison: str
@@ -37,27 +44,33 @@ class Rule:
         match = _RULE.fullmatch(text)
         assert match
         rule = cls(_SPELLINGS.get(match[1], match[1]), match[2].strip("'\""))
-        if not rule.value or (rule.ordered and numbers.typed(rule.value) is None):
-            raise ValueError(f"'{text}' is not a rule like '>= 2', '== 1' or '== malignant'.")
+        if not rule.value or (rule.ordered and rule._bound is None):
+            raise ValueError(f"'{text}' is not a rule like '>= 2', '== malignant' or '< 2010-01-31'.")
         return rule
 
     @property
     def ordered(self) -> bool:
         return self.comparison not in ("==", "!=")
 
+    @cached_property
+    def _bound(self) -> float | date | None:
+        number = numbers.typed(self.value)
+        return _date(self.value) if number is None else number
+
     def __str__(self) -> str:
         sign = {"==": "=", "!=": "≠", ">=": "≥", "<=": "≤"}.get(self.comparison, self.comparison)
         return f"{sign} {self.value}"
 
     def holds(self, value: Cell) -> bool | None:
-        """None if the value is blank, or is no number where one is needed. `a | b` means either."""
+        """None if the value is blank, or is no number or date where one is needed. `a | b` means either."""
         text = text_of(value)
         if not self.ordered:
             return (category_key(text) in self._keys) == (self.comparison == "==") if text else None
-        number = numbers.typed(value) if isinstance(value, str) else value
-        return (
-            None if number is None else bool(COMPARISONS[self.comparison](number, numbers.typed(self.value)))
-        )
+        if isinstance(self._bound, date):
+            own: float | date | None = _date(text)
+        else:
+            own = numbers.typed(value) if isinstance(value, str) else value
+        return None if own is None else bool(COMPARISONS[self.comparison](own, self._bound))
 
     @cached_property
     def _keys(self) -> set[str]:
@@ -66,7 +79,14 @@ class Rule:
     def apply(self, column: Column) -> NDArray[np.float64]:
         """1 where the rule holds, 0 where it does not, and NaN where the cell is empty."""
         wanted = [text.strip() for text in self.value.split("|")]
-        if self.ordered or (column.kind == "number" and all(map(numbers.is_number, wanted))):
+        values: list[Cell]
+        if self.ordered and isinstance(self._bound, date):
+            values = ["" if day is None else day.isoformat() for day in column.dates().tolist()]
+        elif self.ordered and column.kind == "date":
+            raise InputError(
+                column.subject, f"It holds dates, and '{self.value}' is none.", "Write 2010-01-31."
+            )
+        elif self.ordered or (column.kind == "number" and all(map(numbers.is_number, wanted))):
             values = ["" if np.isnan(number) else number for number in column.numbers().tolist()]
         else:
             values = list(column.categories())

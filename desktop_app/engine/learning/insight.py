@@ -1,9 +1,9 @@
-"""What the folds say about a model: which predictors it keeps and leans on, and whether more patients would help."""
+"""What the folds say: which predictors a model keeps and leans on, and whether more patients would help."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -21,6 +21,12 @@ from desktop_app.engine.threads import map_threads
 MOST_RANKED = 30
 SHUFFLES = 3
 QUARTERS = 4
+WIDE_GAP = 0.05
+"""Between the main measure on the training patients and on the held-out ones."""
+STILL_RISING = 0.02
+"""From half of the training patients to all of them."""
+WEAK = {"auc": 0.65, "r2": 0.1}
+Reading = Literal["unknown", "overfitting", "rising", "underfitting", "settled"]
 
 
 @dataclass(frozen=True)
@@ -33,10 +39,12 @@ class CurvePoint:
 @dataclass(frozen=True)
 class Insight:
     chosen: dict[str, float]
-    """The share of folds that kept each predictor, where some were dropped. The most often kept come first."""
+    """The share of folds that kept each predictor, where some were dropped, largest first."""
     importance: dict[str, Estimate]
-    """The fall in the main measure when a predictor is shuffled among held-out patients. The largest come first."""
+    """The fall in the main measure when a predictor is shuffled among held-out patients, largest first."""
     learning_curve: tuple[CurvePoint, ...]
+    reading: Reading
+    """What the learning curve says."""
 
 
 def _used(fit: Fit) -> set[int]:
@@ -59,7 +67,18 @@ def find_insight(
         zip([names[place] for place in ranked], falls, strict=True), key=lambda pair: -pair[1].value
     )
     curve = _learning_curve(cohort, method, final, progress.part(0.3, 1))
-    return Insight(chosen if dropped else {}, dict(importance), curve)
+    return Insight(chosen if dropped else {}, dict(importance), curve, _reading(curve, cohort.continuous))
+
+
+def _reading(curve: Sequence[CurvePoint], continuous: bool) -> Reading:
+    if len(curve) < 3:
+        return "unknown"
+    half, whole = curve[-3], curve[-1]
+    if whole.training - whole.held_out.value > WIDE_GAP:
+        return "overfitting"
+    if whole.held_out.value - half.held_out.value > STILL_RISING:
+        return "rising"
+    return "underfitting" if whole.training < WEAK["r2" if continuous else "auc"] else "settled"
 
 
 def _leading(cohort: Cohort, final: Sequence[Fit], counts: Counter[int]) -> list[int]:

@@ -39,8 +39,11 @@ def average_precision(risks: Floats, outcomes: Floats, weights: Floats) -> Float
 
 def roc(risks: Floats, outcomes: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """False and true positive rates, from (0, 0) to (1, 1)."""
-    events, others = (np.append(0, part[::-1].cumsum()) for part in _by_risk(risks, outcomes, weights))
-    return others / others[-1], events / events[-1]
+    events, others = (
+        np.insert(part[..., ::-1].cumsum(axis=-1), 0, 0, axis=-1)
+        for part in _by_risk(risks, outcomes, weights)
+    )
+    return others / others[..., -1:], events / events[..., -1:]
 
 
 def mean(values: Floats, weights: Floats) -> Floats:

@@ -24,7 +24,7 @@ def bootstrap_counts(cohort: Cohort, samples: int, seed: int) -> Floats:
     _, patients = np.unique(cohort.patients, return_inverse=True)
     size, random = patients.max() + 1, np.random.default_rng(seed)
     sides = [] if cohort.continuous else [*cohort.targets.T, *(1 - cohort.targets.T)]
-    members = np.array([np.bincount(patients, side) > 0 for side in sides]).reshape(-1, size)
+    members = np.array([np.bincount(patients, side) > 0 for side in sides], bool).reshape(-1, size)
     fewest = np.minimum(members.sum(axis=1), 3)
     kept: list[Floats] = []
     while len(kept) < samples:

@@ -88,5 +88,6 @@ def _try_out(model: Model) -> None:
     labels, predictors = len(model.cohort.labels), len(model.cohort.predictors)
     sizes = (len(model.sigmas), len(model.fits), len(model.validation.by_label))
     fitting = sizes == (predictors, labels, labels) and all(fit.calibration.slope > 0 for fit in model.fits)
-    if not (fitting and all(np.isfinite(result).all() for result in results)):
+    single = all(fit.scorer.score(fit.preparation.apply(values)).shape == (1, 1) for fit in model.fits)
+    if not (fitting and single and all(np.isfinite(result).all() for result in results)):
         raise ValueError("the model gives no number")

@@ -80,6 +80,8 @@ class Recipe(Settings):
     selection: Selection | None = None
     imbalance: Imbalance = "threshold"
     validation: Scheme = Scheme()
+    seed: Annotated[int, Field(ge=0)] = 0
+    """It orders the patients, and so decides every fold and resample."""
     compare: dict[str, Predictors] = Field(default_factory=dict)
     """Named subsets of the predictors, to validate beside the whole."""
     sigma: dict[str, Annotated[float, Field(ge=0)]] = Field(default_factory=dict)
@@ -167,7 +169,10 @@ def read_recipe(path: Path) -> Recipe:
     try:
         given = tomllib.loads("\n".join(decode(path).splitlines()))
     except (tomllib.TOMLDecodeError, RecursionError) as problem:
-        remedy = 'Put text in straight quotes, write decimals with a point, and write paths with "/".'
+        remedy = (
+            "Put text, and keys with spaces or accents, in straight quotes. "
+            'Write decimals with a point, and paths with "/".'
+        )
         raise InputError(path.name, f"It is not valid TOML: {problem}.", remedy) from problem
     folder = path.absolute().parent
     return make_recipe(given, path.name).with_paths(

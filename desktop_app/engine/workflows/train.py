@@ -87,7 +87,7 @@ def train(
 ) -> Training:
     """`cases` are those of `source`, measured."""
     prepared = training_table(recipe, table, cases)
-    cohort, order = prepared.cohort.shuffled()
+    cohort, order = prepared.cohort.shuffled(recipe.seed)
     check_recipe_fits(recipe, cohort)
     findings = check_cohort(cohort, recipe.validation.folds)
     plan, tested, about_tested = _design(recipe, prepared, cohort, order)

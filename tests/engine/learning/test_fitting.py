@@ -2,41 +2,36 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.decomposition import PCA
 from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from desktop_app.engine.cohort.cohort import Cohort
 from desktop_app.engine.cohort.predictors import from_categories, from_numbers
 from desktop_app.engine.learning.calibration import platt
-from desktop_app.engine.learning.fitting import fit
-from desktop_app.engine.learning.learners import Logistic, Svm
+from desktop_app.engine.learning.imbalance import rebalanced
+from desktop_app.engine.learning.learners.base import Examples
+from desktop_app.engine.learning.learners.linear import Logistic
 from desktop_app.engine.learning.preparation import Preparation
 from desktop_app.engine.learning.resampling import bootstrap_counts, held_out
-from desktop_app.engine.learning.scorers import join
+from desktop_app.engine.learning.selection import Selection
 from desktop_app.engine.learning.uncertainty import bootstrap
-from tests.cohorts import cohort_of, draw, reference
+from tests.cohorts import cohort_of, draw, fit_one, reference
 
-LEARNERS = [Logistic(C=1), Logistic(C=1e4), Svm(kernel="linear", C=0.5), Svm(C=2, gamma=0.3)]
-
-
-@pytest.mark.parametrize("learner", LEARNERS, ids=str)
-@pytest.mark.parametrize(("rows", "columns"), [(80, 3), (30, 45)])
-def test_scores_equal_scikit_learn(learner, rows, columns):
-    values, outcomes, _ = draw(rows, columns)
-    weights = np.random.default_rng(1).uniform(0.5, 2, rows)
-    scaler, unseen = StandardScaler().fit(values), draw(20, columns, seed=9)[0]
-    expected = reference(learner).fit(scaler.transform(values), outcomes, sample_weight=weights)
-    scores = fit(cohort_of(values, outcomes, weights), learner).score(unseen)
-    assert scores == pytest.approx(expected.decision_function(scaler.transform(unseen)), abs=1e-4)
+SELECTIONS = [
+    Selection(kind="filter", keep=2),
+    Selection(kind="filter", keep=2, score="chi-square"),
+    Selection(kind="wrapper", keep=2),
+    Selection(kind="embedded", keep=2),
+]
 
 
-@pytest.mark.parametrize("learner", LEARNERS, ids=str)
-def test_joined_scorers_score_as_their_parts(learner):
-    values, outcomes, _ = draw(40, 2)
-    values[1] = values[0]
-    parts = [fit(cohort_of(values[:rows], outcomes[:rows]), learner).scorer for rows in (40, 40, 30)]
-    features = np.random.default_rng(0).normal(size=(7, 2))
-    assert join(parts).score(features) == pytest.approx(np.hstack([part.score(features) for part in parts]))
+def test_more_predictors_than_patients_still_equals_scikit_learn():
+    values, outcomes, _ = draw(30, 45)
+    scaler, unseen, learner = StandardScaler().fit(values), draw(20, 45, seed=9)[0], Logistic(C=2)
+    expected = reference(learner).fit(scaler.transform(values), outcomes)
+    scores = fit_one(cohort_of(values, outcomes), learner).score(unseen)
+    assert scores == pytest.approx(expected.decision_function(scaler.transform(unseen)), abs=1e-6)
 
 
 def test_preparation_equals_imputer_encoder_and_scaler():
@@ -44,7 +39,7 @@ def test_preparation_equals_imputer_encoder_and_scaler():
     stages, sexes = list("abcabcaa"), list("fmmffmmm")
     coded = [from_numbers("n", numbers, False), from_categories("t", stages), from_categories("s", sexes)]
     predictors, columns = zip(*coded, strict=True)
-    cohort = Cohort(predictors, np.column_stack(columns), np.zeros(8), np.ones(8), np.arange(8))
+    cohort = Cohort(predictors, np.column_stack(columns), np.zeros((8, 1)), np.ones(8), np.arange(8))
     filled = SimpleImputer(strategy="median").fit_transform(numbers[:, None])
     marks = OneHotEncoder(drop="if_binary", sparse_output=False).fit_transform(np.array([stages, sexes]).T)
     expected = StandardScaler().fit_transform(np.hstack([filled, marks]))
@@ -77,17 +72,52 @@ def test_platt_scaling_recovers_a_known_line_and_never_falls():
 
 
 def test_tuning_shrinks_noise_more_than_signal():
-    noise, signal = (draw(200, 6, strength=strength)[:2] for strength in (0, 3))
-    assert fit(cohort_of(*noise), Logistic()).learner.C < 0.1 < fit(cohort_of(*signal), Logistic()).learner.C
+    noise, signal = (fit_one(cohort_of(*draw(200, 6, strength=each)[:2]), Logistic()) for each in (0, 3))
+    assert noise.learner.C < 0.1 < signal.learner.C
 
 
 def test_bootstrap_interval_matches_the_wald_interval():
     values, outcomes, _ = draw(1000, 2)
     cohort = cohort_of(values, outcomes)
-    fitted = fit(cohort, Logistic(C=1e6))
-    features, risks = fitted.preparation.apply(values), fitted.risk(values)
-    design = np.column_stack([features, np.ones(1000)])
+    fitted = fit_one(cohort, Logistic(C=1e6))
+    design, risks = np.column_stack([fitted.preparation.apply(values), np.ones(1000)]), fitted.risk(values)
     covariance = np.linalg.inv((design.T * risks * (1 - risks)) @ design)
     errors = np.sqrt(np.einsum("ij,jk,ik->i", design[:20], covariance, design[:20]))
     wald = 1 / (1 + np.exp(-fitted.score(values[:20])[:, None] - np.outer(errors, [-1.96, 1.96])))
-    assert bootstrap(cohort, fitted).interval(features[:20]) == pytest.approx(wald, abs=0.02)
+    refits = bootstrap(cohort, fitted, bootstrap_counts(cohort, 400, 0)).risks(fitted, values[:20])
+    assert np.percentile(refits, [2.5, 97.5], axis=1).T == pytest.approx(wald, abs=0.02)
+
+
+@pytest.mark.parametrize("selection", SELECTIONS, ids=str)
+def test_selection_finds_the_predictors_that_matter(selection):
+    random = np.random.default_rng(0)
+    values = random.normal(size=(400, 40))
+    outcomes = (values[:, 7] - values[:, 23] + random.logistic(size=400) > 0) * 1.0
+    fitted = fit_one(cohort_of(values, outcomes), Logistic(C=1), selection=selection)
+    assert fitted.preparation.owners.tolist() == [7, 23]
+
+
+def test_a_filter_passes_over_a_near_copy():
+    values, outcomes, _ = draw(400, 3)
+    values[:, 2] = values[:, 0] + np.random.default_rng(1).normal(size=400)
+    kept = fit_one(cohort_of(values, outcomes), Logistic(C=1), selection=SELECTIONS[0]).preparation.owners
+    assert 1 in kept
+
+
+def test_principal_components_equal_scikit_learn():
+    values, outcomes, _ = draw(50, 5)
+    fitted = fit_one(cohort_of(values, outcomes), Logistic(C=1), selection=Selection(kind="pca", keep=2))
+    expected = PCA(2).fit_transform(StandardScaler().fit_transform(values))
+    assert np.abs(fitted.preparation.apply(values)) == pytest.approx(np.abs(expected))
+
+
+@pytest.mark.parametrize("imbalance", ["weights", "smote"])
+def test_evened_classes_are_recalibrated_to_the_true_risk(imbalance):
+    random = np.random.default_rng(0)
+    values = random.normal(size=(1500, 2))
+    risks = 1 / (1 + np.exp(2.3 - values[:, 0]))
+    outcomes = (random.random(1500) < risks) * 1.0
+    evened = rebalanced(Examples(values, outcomes, np.ones(1500)), imbalance)
+    assert np.average(evened.outcomes, weights=evened.weights) == pytest.approx(0.5, abs=1e-3)
+    fitted = fit_one(cohort_of(values, outcomes), Logistic(C=1), imbalance=imbalance)
+    assert np.abs(fitted.risk(values) - risks).mean() < 0.02

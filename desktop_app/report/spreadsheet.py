@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TextIO
 
+from desktop_app.engine.errors import InputError
 from desktop_app.engine.files import atomic
 
 Cell = str | float | bool | None
@@ -26,18 +27,26 @@ def write_csv(stream: TextIO, rows: Rows, delimiter: str = ",") -> None:
     writer.writerows([_inert(_known(cell)) for cell in row] for row in rows)
 
 
+def _write_workbook(path: Path, rows: Rows) -> None:
+    from xlsxwriter import Workbook
+
+    options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
+    with path.open("wb") as file, Workbook(file, options) as book:
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        for number, row in enumerate(rows):
+            if sheet.write_row(number, 0, [_known(cell) for cell in row]):
+                cause = (
+                    "A workbook holds at most 16,384 columns, 1,048,576 rows and 32,767 letters in a cell."
+                )
+                raise InputError(path.name, cause, "Export it as CSV.")
+
+
 def save_rows(path: Path, rows: Rows) -> None:
     """Save as XLSX if the name ends so, else as CSV. The first row is the header."""
     with atomic(path) as draft:
         if path.suffix.lower() == ".xlsx":
-            from xlsxwriter import Workbook
-
-            options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
-            with draft.open("wb") as file, Workbook(file, options) as book:
-                sheet = book.add_worksheet()
-                for number, row in enumerate(rows):
-                    sheet.write_row(number, 0, [_known(cell) for cell in row])
-                sheet.freeze_panes(1, 0)
+            _write_workbook(draft, rows)
         else:
             with draft.open("w", encoding="utf-8-sig", newline="") as stream:
                 write_csv(stream, rows)

@@ -41,6 +41,7 @@ class DvhChart(Chart):
         self.disableAutoRange()
         for side in ("left", "bottom"):
             self.getAxis(side).setStyle(maxTickLevel=1)
+        self.getAxis("bottom").setTickDensity(0.7)
 
     def draw(self, content: Plot) -> None:
         for item in (*self._lines.values(), *self._bands.values()):

@@ -56,5 +56,12 @@ def typed(text: str) -> float | None:
     return parse(text, ",") if number is None else number
 
 
+def natural(text: str) -> tuple[int, float, list[str]]:
+    """A key that sorts numbers by value, and then words, with `P2` before `P10`."""
+    if (number := typed(text)) is not None:
+        return 0, number, []
+    return 1, 0, [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", text.casefold())]
+
+
 def spell(number: float) -> str:
     return f"{number + 0.0:.15g}"

@@ -111,7 +111,7 @@ class ConstraintsPanel(QWidget):
     def _show(self, _: object) -> None:
         current, dvhs = self._sets.current.value, self._patient.dvhs.value
         rows: list[list[Cell]] = []
-        tips, colours, tally = {}, {}, Counter[bool | None]()
+        tips, colours, formats, tally = {}, {}, {}, Counter[bool | None]()
         for row, constraint in enumerate(current.constraints):
             metric = parse_metric(constraint.metric)
             check = Check(constraint, dvhs.reading(constraint.structure, metric) if dvhs else Reading(None))
@@ -128,7 +128,10 @@ class ConstraintsPanel(QWidget):
                 tips[row, 3] = f"{value:.7g} {metric.unit}"
                 tips[row, 4] = f"{abs(check.margin):.4g} {metric.unit} {side}"
                 colours[row, 4] = colours[row, 0]
-        self.table.fill(HEADER, rows, tips, colours)
+                # With enough decimals that a value just past its limit does not read as on it.
+                shows = (places for places in range(2, 8) if round(check.margin, places))
+                formats[row] = f"z.{next(shows, 2)}f"
+        self.table.fill(HEADER, rows, tips, colours, formats=formats)
         self._frame.setCurrentWidget(self.table if rows else self._frame.hint)
         counts = "   ".join(
             f"{word}: {tally[result]}" for result, (word, _) in RESULTS.items() if tally[result]
@@ -137,12 +140,9 @@ class ConstraintsPanel(QWidget):
         self.summary.put(f"{counts if dvhs else 'Select a case to check it'}   ·   {name}" * bool(rows))
         self._enable()
 
-    def _selected(self) -> list[int]:
-        return [self.table.source_row(index) for index in self.table.selectionModel().selectedRows()]
-
     def _enable(self) -> None:
-        self.buttons["Edit…"].setEnabled(len(self._selected()) == 1)
-        self.buttons["Remove"].setEnabled(bool(self._selected()))
+        self.buttons["Edit…"].setEnabled(len(self.table.selected_rows()) == 1)
+        self.buttons["Remove"].setEnabled(bool(self.table.selected_rows()))
         for name in ("New", "Save…"):
             self.buttons[name].setEnabled(bool(self._sets.current.value.constraints))
 
@@ -166,11 +166,11 @@ class ConstraintsPanel(QWidget):
         )
 
     def _edit(self) -> None:
-        for place in self._selected()[:1]:
+        for place in self.table.selected_rows()[:1]:
             self._ask(self._sets.current.value.constraints[place], place)
 
     def _remove(self) -> None:
-        gone = self._selected()
+        gone = self.table.selected_rows()
         self._sets.edit(
             [each for place, each in enumerate(self._sets.current.value.constraints) if place not in gone]
         )

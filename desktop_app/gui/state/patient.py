@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from desktop_app.engine.cohort.numbers import natural
 from desktop_app.engine.dicom.case import Case, Catalogue
 from desktop_app.engine.dicom.choices import AS_FILED, Choices
 from desktop_app.engine.findings import Finding
@@ -32,7 +33,8 @@ NOTHING_OPEN = "Open a DICOM folder from the File menu, or drop one on the windo
 def _scan(paths: Sequence[Path], progress: Progress) -> Catalogue:
     from desktop_app.engine.dicom.catalogue import scan
 
-    return scan(paths, progress)
+    catalogue = scan(paths, progress)
+    return replace(catalogue, cases=tuple(sorted(catalogue.cases, key=lambda case: natural(case.patient_id))))
 
 
 def _load(case: Case, choices: Choices, _: Progress) -> tuple["LoadedCase", Scene]:

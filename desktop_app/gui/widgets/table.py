@@ -9,11 +9,11 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QTableView
 
-from desktop_app.engine.cohort.numbers import typed
+from desktop_app.engine.cohort.numbers import natural
 from desktop_app.gui.state.jobs import JobRunner
 from desktop_app.gui.widgets.dialogs import ask_to_save
 from desktop_app.gui.widgets.text import tooltip
-from desktop_app.report.spreadsheet import Cell, save_rows, write_csv
+from desktop_app.report.spreadsheet import Cell, Rows, save_rows, write_csv
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -21,6 +21,8 @@ ROOT = QModelIndex()
 SPREADSHEETS = {"csv": "CSV table", "xlsx": "Excel workbook"}
 FITTED_COLUMNS = 40
 """Columns past these keep the default width, so that a very wide table shows at once."""
+QUICK_CELLS = 50_000
+"""More than these are copied by a job."""
 
 
 class RowsModel(QAbstractTableModel):
@@ -32,6 +34,7 @@ class RowsModel(QAbstractTableModel):
         self.tips: Mapping[tuple[int, int], str] = {}
         self.colours: Mapping[tuple[int, int], str] = {}
         self.swatches: Mapping[int, str] = {}
+        self.formats: Mapping[int, str] = {}
         self.number_format = ".2f"
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -50,7 +53,7 @@ class RowsModel(QAbstractTableModel):
         if role == Role.DisplayRole:
             if cell is None:
                 return "–"
-            return format(cell, self.number_format) if isinstance(cell, float) else str(cell)
+            return format(cell, self.formats.get(row, self.number_format) * isinstance(cell, float))
         if role == Role.TextAlignmentRole and not isinstance(cell, str):
             return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         if role == Role.ToolTipRole:
@@ -62,17 +65,23 @@ class RowsModel(QAbstractTableModel):
         return None
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
-        def key(row: int) -> tuple[int, float, str]:
-            cell = self.rows[row][column]
-            if isinstance(cell, str) and (number := typed(cell)) is not None:
-                cell = number
-            return (1, 0, cell.casefold()) if isinstance(cell, str) else (2 * (cell is None), cell or 0, "")
-
+        """Cells with no value come last either way."""
         self.beginResetModel()
         self.order = list(range(len(self.rows)))
         if 0 <= column < len(self.header):
-            self.order.sort(key=key, reverse=order is Qt.SortOrder.DescendingOrder)
+            cells = [row[column] for row in self.rows]
+            keys = {
+                cell: natural(cell) if isinstance(cell, str) else (0, cell or 0, []) for cell in set(cells)
+            }
+            self.order.sort(key=lambda row: keys[cells[row]], reverse=order is Qt.SortOrder.DescendingOrder)
+            self.order.sort(key=lambda row: cells[row] is None)
         self.endResetModel()
+
+
+def _as_text(rows: Rows) -> str:
+    text = StringIO()
+    write_csv(text, rows, delimiter="\t")
+    return text.getvalue()
 
 
 class Table(QTableView):
@@ -110,11 +119,12 @@ class Table(QTableView):
         tips: Mapping[tuple[int, int], str] | None = None,
         colours: Mapping[tuple[int, int], str] | None = None,
         swatches: Mapping[int, str] | None = None,
+        formats: Mapping[int, str] | None = None,
     ) -> None:
-        """`tips` and `colours` are keyed by (row, column) of `rows`, and `swatches` by row."""
+        """`tips` and `colours` are keyed by (row, column) of `rows`, and the others by row."""
         content, titles = self.content, self.horizontalHeader()
         content.header, content.rows, content.tips, content.colours = header, rows, tips or {}, colours or {}
-        content.swatches = swatches or {}
+        content.swatches, content.formats = swatches or {}, formats or {}
         content.sort(titles.sortIndicatorSection(), titles.sortIndicatorOrder())
         for column in range(min(len(header), FITTED_COLUMNS)):
             self.resizeColumnToContents(column)
@@ -123,16 +133,26 @@ class Table(QTableView):
         """The place of a shown row in the rows that were given."""
         return self.content.order[index.row()]
 
-    def _rows(self, shown: Sequence[int]) -> list[Sequence[Cell]]:
-        return [self.content.header, *(self.content.rows[self.content.order[row]] for row in shown)]
+    def selected_rows(self) -> list[int]:
+        """Their places in the rows that were given, in the order shown."""
+        spans = self.selectionModel().selection()
+        shown = {row for at in range(spans.count()) for row in range(spans[at].top(), spans[at].bottom() + 1)}
+        return [self.content.order[row] for row in sorted(shown)]
+
+    def _rows(self, places: Sequence[int]) -> list[Sequence[Cell]]:
+        return [self.content.header, *(self.content.rows[place] for place in places)]
 
     def copy(self) -> None:
         """Copy the selected rows, or all if none is selected."""
-        selected = sorted(index.row() for index in self.selectionModel().selectedRows())
-        text = StringIO()
-        write_csv(text, self._rows(selected or range(len(self.content.rows))), delimiter="\t")
-        QGuiApplication.clipboard().setText(text.getvalue())
+        rows, put = (
+            self._rows(self.selected_rows() or self.content.order),
+            QGuiApplication.clipboard().setText,
+        )
+        self._jobs.drop("copy")
+        if len(rows) * len(rows[0]) > QUICK_CELLS:
+            self._jobs.submit("copy", "Copying the table", lambda _: _as_text(rows), put)
+        else:
+            put(_as_text(rows))
 
     def export(self, path: Path) -> None:
-        rows = self._rows(range(len(self.content.rows)))
-        self._jobs.save(path, partial(save_rows, path, rows))
+        self._jobs.save(path, partial(save_rows, path, self._rows(self.content.order)))

@@ -65,7 +65,7 @@ def _combo(name: str, tip: str, items: list[str]) -> QComboBox:
 class Controls(QWidget):
     def __init__(self, patient: PatientState, dvh: DvhState, exports: QMenu) -> None:
         super().__init__()
-        self._patient, self._dvh = patient, dvh
+        self._patient, self._dvh, self.exports = patient, dvh, exports
         self._others: list[Case | None] = []
         self.kind = _combo("Kind of DVH", "Cumulative or differential", ["Cumulative", "Differential"])
         self.scale = _combo("Dose basis", "For the chart, and each metric that names none", list(SCALES))

@@ -121,8 +121,8 @@ class DvhPanel(Hinted):
         self.chart.emphasise(self._view.hidden.value, self._view.highlighted.value)
 
     def _picked(self) -> None:
-        for index in self.table.selectionModel().selectedRows()[:1]:
-            self._view.highlighted.set(self._sheet.entries[self.table.source_row(index)].place)
+        for row in self.table.selected_rows()[:1]:
+            self._view.highlighted.set(self._sheet.entries[row].place)
 
     def _ask_curves(self) -> None:
         """The curves on show now, whatever is on show once the file is named."""

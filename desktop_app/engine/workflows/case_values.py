@@ -1,7 +1,8 @@
 """Dose predictors, computed from DICOM."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Protocol
 from desktop_app.engine.cohort.measured import Measured, find_structure, is_mixed, spellings
 from desktop_app.engine.dicom.case import Case
 from desktop_app.engine.dicom.choices import AS_FILED, Choices
+from desktop_app.engine.dosimetry.dvh import Dvh
 from desktop_app.engine.dosimetry.metrics import Metric, Reading, split_predictor
 from desktop_app.engine.errors import InputError
 from desktop_app.engine.findings import Finding, Severity, warning
@@ -16,7 +18,7 @@ from desktop_app.engine.progress import SILENT, Progress
 from desktop_app.engine.spelling import key, listed
 
 if TYPE_CHECKING:
-    from desktop_app.engine.workflows.dvh import CaseDvhs
+    from desktop_app.engine.workflows.dvh import CaseDvhs, LoadedCase
 
 Chosen = tuple[Case, Choices]
 
@@ -32,20 +34,19 @@ class Wanted:
     def among(cls, predictors: Iterable[str], aliases: Mapping[str, Iterable[str]]) -> "Wanted":
         return cls({name: parts for name in predictors if (parts := split_predictor(name))}, aliases)
 
+    @property
+    def names(self) -> set[str]:
+        """Every name that a wanted structure may go by."""
+        return {name for structure, _ in self.metrics.values() for name in spellings(structure, self.aliases)}
+
+    @property
+    def conformity(self) -> bool:
+        return any(metric.is_conformity for _, metric in self.metrics.values())
+
     def measure(self, cases: Sequence[Chosen], progress: Progress = SILENT) -> list[Measured]:
         if not self.metrics:
             return [Measured(case.patient_id, case.dose_label, {}, None, case.synthetic) for case, _ in cases]
-        from desktop_app.engine.workflows.dvh import map_dvhs
-
-        names = {
-            name for structure, _ in self.metrics.values() for name in spellings(structure, self.aliases)
-        }
-        conformity = any(metric.is_conformity for _, metric in self.metrics.values())
-        choices = {id(case): chosen for case, chosen in cases}
-        results = map_dvhs(
-            [case for case, _ in cases], lambda case: choices[id(case)], names, conformity, progress
-        )
-        return [self.read(dvhs) for dvhs in results]
+        return [self.read(dvhs) for dvhs in _computed(cases, self.names, self.conformity, progress)]
 
     def read(self, dvhs: "CaseDvhs") -> Measured:
         case = dvhs.case
@@ -78,6 +79,23 @@ class Wanted:
         return Reading(None, (*own, *about_case, warning(structure, "It has no DVH.")))
 
 
+def _computed(
+    cases: Sequence[Chosen], names: set[str], conformity: bool, progress: Progress
+) -> Iterator["CaseDvhs"]:
+    from desktop_app.engine.workflows.dvh import map_dvhs
+
+    choices = {id(case): chosen for case, chosen in cases}
+    return map_dvhs([case for case, _ in cases], lambda case: choices[id(case)], names, conformity, progress)
+
+
+def lacking(structure: str, patients: Sequence[str]) -> list[Finding]:
+    return [warning(structure, f"There is no single DVH of it for {listed(patients)}.")] if patients else []
+
+
+def caveats(measured: Iterable[Measured]) -> list[Finding]:
+    return [found for each in measured for found in each.findings if found.severity is Severity.WARNING]
+
+
 def treated_cases(cases: Iterable[Chosen]) -> tuple[dict[str, Chosen], list[Finding]]:
     """Each patient's one course, by the key of the id. Several plans are never summed or chosen among unasked."""
     own = defaultdict(list)
@@ -98,6 +116,12 @@ class CaseSource(Protocol):
     def structures(self) -> list[str]:
         """Their structures' names, the commonest first."""
 
+    def patients(self) -> list[str]:
+        """The id, as filed, of every patient with any case."""
+
+    def aliases(self) -> dict[str, tuple[str, ...]]:
+        """The local names that are mapped to each standard name."""
+
     def mixed_fractionation(self) -> bool: ...
 
     def recipe_keys(self) -> dict[str, object]:
@@ -107,6 +131,17 @@ class CaseSource(Protocol):
         self, wanted: Wanted, ids: Iterable[str], progress: Progress = SILENT
     ) -> tuple[dict[str, Measured], list[Finding]]:
         """The course of each of these patients who has one, by the key of the id."""
+
+    def courses(self, ids: Iterable[str]) -> tuple[dict[str, Chosen], list[Finding]]:
+        """The same courses, to load from their files."""
+
+    def dvhs(
+        self, structure: str, ids: Iterable[str], progress: Progress = SILENT
+    ) -> tuple[dict[str, Dvh], list[Finding]]:
+        """The structure's DVH in each course that has one, by the key of the id."""
+
+    def loaded(self, wanted: Wanted, patient: str) -> "LoadedCase | None":
+        """The patient's course with the wanted structures, under names by which `wanted` finds them."""
 
 
 @dataclass(frozen=True)
@@ -121,6 +156,12 @@ class FiledCases:
         counts.update(derived.name for _, choices in self.cases for derived in choices.derived)
         return [name for name, _ in counts.most_common()]
 
+    def patients(self) -> list[str]:
+        return list(dict.fromkeys(case.patient_id for case, _ in self.cases if case.patient_id))
+
+    def aliases(self) -> dict[str, tuple[str, ...]]:
+        return {}
+
     def mixed_fractionation(self) -> bool:
         plans = [case.plan for case, _ in self.cases if case.plan and case.plan.prescriptions_gy]
         counts = [sum(group.fractions or 0 for group in plan.groups) for plan in plans]
@@ -132,13 +173,33 @@ class FiledCases:
     def measure(
         self, wanted: Wanted, ids: Iterable[str], progress: Progress = SILENT
     ) -> tuple[dict[str, Measured], list[Finding]]:
-        keys = set(map(key, ids))
-        treated, findings = treated_cases(each for each in self.cases if key(each[0].patient_id) in keys)
+        treated, findings = self.courses(ids)
         measured = wanted.measure(list(treated.values()), progress)
-        caveats = (
-            found for each in measured for found in each.findings if found.severity is Severity.WARNING
-        )
-        return dict(zip(treated, measured, strict=True)), [*findings, *caveats]
+        return dict(zip(treated, measured, strict=True)), [*findings, *caveats(measured)]
+
+    def courses(self, ids: Iterable[str]) -> tuple[dict[str, Chosen], list[Finding]]:
+        keys = set(map(key, ids))
+        return treated_cases(each for each in self.cases if key(each[0].patient_id) in keys)
+
+    def dvhs(
+        self, structure: str, ids: Iterable[str], progress: Progress = SILENT
+    ) -> tuple[dict[str, Dvh], list[Finding]]:
+        treated, findings = self.courses(ids)
+        found = {}
+        results = _computed(list(treated.values()), {structure}, False, progress)
+        for patient, dvhs in zip(treated, results, strict=True):
+            with suppress(InputError):
+                place = find_structure(structure, [each.name for each in dvhs.structures], {})
+                if dvh := dvhs.structures[place].dvh:
+                    found[patient] = dvh
+        without = [case.patient_id for patient, (case, _) in treated.items() if patient not in found]
+        return found, [*findings, *lacking(structure, without)]
+
+    def loaded(self, wanted: Wanted, patient: str) -> "LoadedCase | None":
+        from desktop_app.engine.workflows.dvh import load_case
+
+        course = self.courses([patient])[0].get(key(patient))
+        return load_case(*course, wanted.names) if course else None
 
 
 def filed_cases(paths: Iterable[Path], progress: Progress = SILENT) -> tuple[list[Chosen], list[Finding]]:

@@ -1,6 +1,6 @@
 """The one state object that every panel observes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +13,8 @@ from desktop_app.gui.state.jobs import JobRunner
 from desktop_app.gui.state.modelling import ModellingState
 from desktop_app.gui.state.patient import PatientState
 from desktop_app.gui.state.prediction import PredictionState
+from desktop_app.gui.state.study import StudyState
+from desktop_app.gui.state.value import Value
 
 if TYPE_CHECKING:
     from desktop_app.engine.workflows.case_values import CaseSource
@@ -25,8 +27,16 @@ class State:
         self.jobs = JobRunner(self.findings)
         self.patient = PatientState(self.jobs, self.findings)
         self.modelling = ModellingState(self.jobs, self.findings)
+        self.study = StudyState(self.jobs, self.findings, self.patient, self.modelling)
+        self.cases_changed: Value[object] = Value(object())
+        """Set whenever `case_source` could give something else."""
+        self.patient.catalogue.watch(lambda _: self.cases_changed.set(object()))
         self.prediction = PredictionState(self.jobs, self.patient, self.modelling)
         self.folders: list[Path] = []
+
+    def record(self, kind: str, summary: str, inputs: Mapping[str, object] | None = None) -> None:
+        """Add an entry to the open study's log, if one is open."""
+        self.study.record(kind, summary, inputs)
 
     def cases(self) -> list[tuple[Case, Choices]]:
         """Every open case, with what the user has chosen for it."""

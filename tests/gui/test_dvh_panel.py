@@ -7,6 +7,8 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QImage
 
 from desktop_app.engine.cohort.table_file import read_table
+from desktop_app.engine.dicom.catalogue import scan
+from desktop_app.engine.dicom.choices import Choices
 from desktop_app.engine.dicom.write import SyntheticPatient, save
 from desktop_app.plots.dvh_traces import Origin
 from tests.engine.dicom.phantoms import PATIENT, box, dose_of, trio
@@ -198,3 +200,16 @@ def test_an_open_form_cannot_change_the_next_patient(window, settle, panel, tmp_
         window.state.patient.select_patient(patient)
         settle()
         assert text in window.case_panels.banner.details.text()
+
+
+def test_adopted_cases_reload_the_one_on_show_only_if_it_changed(shown, window, settle, panel, tmp_path):
+    state = window.state.patient
+    case, before = state.selected.value, state.dvhs.value
+    state.adopt(scan([tmp_path]), {})
+    assert state.dvhs.value is before
+    state.adopt(scan([tmp_path]), {case.key: Choices(prescription_gy=50)})
+    assert means(panel) == []
+    settle()
+    assert (state.selected.value, panel.chart.content.prescription_gy) == (case, 50)
+    state.adopt(None, {})
+    assert (state.selected.value, means(panel)) == (None, [])

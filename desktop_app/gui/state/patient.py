@@ -4,7 +4,7 @@ A case arrives in steps: its structures and dose, then its image and its DVHs. E
 when the patient or the user's choices change, so nothing late can reach the panels.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -33,8 +33,7 @@ NOTHING_OPEN = "Open a DICOM folder from the File menu, or drop one on the windo
 def _scan(paths: Sequence[Path], progress: Progress) -> Catalogue:
     from desktop_app.engine.dicom.catalogue import scan
 
-    catalogue = scan(paths, progress)
-    return replace(catalogue, cases=tuple(sorted(catalogue.cases, key=lambda case: natural(case.patient_id))))
+    return scan(paths, progress)
 
 
 def _load(case: Case, choices: Choices, _: Progress) -> tuple["LoadedCase", Scene]:
@@ -65,6 +64,8 @@ class PatientState:
         self.selected: Value[Case | None] = Value(None)
         self.choices: Value[Choices] = Value(AS_FILED)
         """Those of the selected case."""
+        self.chosen: Value[tuple[Case, Choices] | None] = Value(None)
+        """The user's latest change to any case's choices."""
         self.contents: Value[LoadedCase | None] = Value(None)
         self.dvhs: Value[CaseDvhs | None] = Value(None)
         self.status: Value[str] = Value(NOTHING_OPEN)
@@ -83,13 +84,29 @@ class PatientState:
                 self._jobs.failure.emit(catalogue.findings[-1])
                 return
             self._show(None, None)
-            self._choices.clear()
-            self.catalogue.set(catalogue)
-            self.select(self._best(catalogue.cases))
+            self.adopt(catalogue, {})
             if then:
                 then()
 
         self._jobs.submit(SCAN, "Opening DICOM", partial(_scan, paths), opened)
+
+    def adopt(
+        self, catalogue: Catalogue | None, choices: Mapping[str, Choices], first: Case | None = None
+    ) -> None:
+        """List these cases, with choices by case key. The case on show stays, unless `first` is given."""
+        if SCAN in self._jobs.running:
+            self._jobs.drop(SCAN)
+        self._choices, shown = dict(choices), self.selected.value
+        cases = sorted(catalogue.cases if catalogue else (), key=lambda case: natural(case.patient_id))
+        wanted = first or shown
+        case = next((each for each in cases if each.key == wanted.key), None) if wanted else None
+        if shown and case == shown and self.choices_for(shown) == self.choices.value:
+            cases[cases.index(shown)] = case = shown
+        else:
+            self._show(None, None)
+        self.catalogue.set(replace(catalogue, cases=tuple(cases)) if catalogue and cases else None)
+        if cases:
+            self.select(case or self._best(cases))
 
     def select(self, case: Case) -> None:
         """Selecting the case on show takes up again whatever was cancelled or failed."""
@@ -135,6 +152,7 @@ class PatientState:
             elif "derived" in changes or "label_maps" in changes:
                 self.view.forget_from(len(self._filed()))
             self._reload(case)
+        self.chosen.set((case, self._choices[case.key]))
 
     def _filed(self) -> list[object]:
         """The structures of the structure set. Those that the user adds come after them."""

@@ -1,7 +1,7 @@
 """Dates as people write them."""
 
 import re
-from datetime import date
+from datetime import date, timedelta
 from typing import Literal
 
 Order = Literal["day-first", "month-first"]
@@ -17,6 +17,12 @@ _DATE = re.compile(
     re.ASCII,
 )
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)", re.ASCII)
+
+
+def from_serial(text: str) -> date | None:
+    """A spreadsheet's count of days, such as 43538 for 14 March 2019."""
+    days = re.fullmatch(r"([1-6][0-9]{4})(?:[.,][0-9]+)?", text)
+    return date(1899, 12, 30) + timedelta(int(days[1])) if days else None
 
 
 def _month(token: str) -> int:

@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
 
 from desktop_app.engine.cohort import numbers
 from desktop_app.engine.cohort.column import MISSING, Cell, Column, text_of
-from desktop_app.engine.cohort.reading import Reading
+from desktop_app.engine.cohort.reading import Reading, Type
 from desktop_app.engine.errors import InputError, nearest
 from desktop_app.engine.findings import Finding
 from desktop_app.engine.spelling import key
@@ -20,6 +20,7 @@ _IDENTIFIER = re.compile(
     r"|(patient|case|subject|hospital)[_.\-]?(no\.?|nr|number|name)"
 )
 SYNTHETIC_COLUMN = "synthetic"
+COLUMNS_AT_ONCE = 64
 
 
 def names_patients(header: str) -> bool:
@@ -28,6 +29,12 @@ def names_patients(header: str) -> bool:
 
 def by_key(named: Mapping[str, T]) -> dict[str, T]:
     return {key(name): value for name, value in named.items()}
+
+
+def _answer(text: str) -> Cell:
+    """A plain number is that number, whichever decimal mark the file has."""
+    number = numbers.parse(text, ".")
+    return number if number is not None and numbers.spell(number) == text else text
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +49,8 @@ class Table:
     findings: tuple[Finding, ...] = ()
     whole: "Table | None" = None
     """The table that these rows were taken from. It may show how the numbers are written."""
+    encoding: str = ""
+    """That in which a text file was read."""
 
     @cached_property
     def _places(self) -> dict[str, list[int]]:
@@ -58,7 +67,18 @@ class Table:
     def _marks(self) -> set[numbers.Mark]:
         if self.whole:
             return self.whole._marks
-        return numbers.proven_marks({cell for row in self.rows for cell in row if isinstance(cell, str)})
+        return numbers.proven_marks(cell for row in self.rows for cell in row if isinstance(cell, str))
+
+    @cached_property
+    def _meanings(self) -> dict[str, dict[str, Cell]]:
+        return {
+            key(name): {key(text): _answer(meaning) for text, meaning in meanings.items()}
+            for name, meanings in self.reading.values.items()
+        }
+
+    @cached_property
+    def _types(self) -> dict[str, Type]:
+        return by_key(self.reading.types)
 
     def __contains__(self, name: str) -> bool:
         return key(name) in self._places
@@ -75,20 +95,30 @@ class Table:
 
     def column_at(self, place: int) -> Column:
         if place not in self._columns:
-            name = self.header[place]
-            cells = [row[place] for row in self.rows]
-            if meanings := by_key(by_key(self.reading.values).get(key(name), {})):
-                cells = [meanings.get(key(text_of(cell)), cell) for cell in cells]
-            self._columns[place] = Column(
-                name,
-                ["" if cell in MISSING else cell for cell in cells],
-                self.lines,
-                self.name,
-                self.reading,
-                lambda: self._marks,
-                by_key(self.reading.types).get(key(name), "text" if names_patients(name) else None),
-            )
+            self._columns[place] = self._column(place, [row[place] for row in self.rows])
         return self._columns[place]
+
+    def columns(self) -> Iterator[Column]:
+        """Every column in turn. None is kept, so a wide table takes no more memory for it."""
+        for start in range(0, len(self.header), COLUMNS_AT_ONCE):
+            block = zip(*(row[start : start + COLUMNS_AT_ONCE] for row in self.rows), strict=True)
+            yield from (self._column(place, cells) for place, cells in enumerate(block, start))
+
+    def _column(self, place: int, cells: Sequence[Cell]) -> Column:
+        name = self.header[place]
+        if meanings := self._meanings.get(key(name), {}):
+            cells = [meanings.get(key(text_of(cell)), cell) for cell in cells]
+        kind = self._types.get(key(name), "id" if names_patients(name) else None)
+        return Column(
+            name,
+            ["" if cell in MISSING else cell for cell in cells],
+            self.lines,
+            self.name,
+            self.reading,
+            lambda: self._marks,
+            "text" if kind == "id" else kind,
+            meanings,
+        )
 
     def only(self, rows: Sequence[int]) -> "Table":
         if list(rows) == list(range(len(self.rows))):
@@ -101,10 +131,15 @@ class Table:
         return self.only([row for row, id_ in enumerate(ids) if key(id_) == key(patient)])
 
     def id_column(self, expected: str | None = None) -> str | None:
-        """The expected column, or else the first whose name says that it identifies patients."""
+        """The expected column, the one marked as the id, or the first whose name says that it is one."""
         if expected and expected in self:
             return expected
-        return next((name for name in self.header if names_patients(name)), None)
+        return self._id_column
+
+    @cached_property
+    def _id_column(self) -> str | None:
+        marked = [name for name in self.header if self._types.get(key(name)) == "id"]
+        return next(iter(marked or filter(names_patients, self.header)), None)
 
     def ids(self, column: str | None) -> list[str]:
         """Each row's patient id, leading zeros and all. A row with none is named after its line."""

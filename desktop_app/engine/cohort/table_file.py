@@ -26,8 +26,12 @@ MAX_BYTES = 500 * 2**20
 MAX_CELLS = 50_000_000
 HEAD_ROWS = 50
 SUMMARIES = frozenset(("total", "totals", "grandtotal", "sum", "mean", "average", "median"))
+FURTHER_SUMMARIES = frozenset(("sd", "std", "stdev", "min", "minimum", "max", "maximum", "n", "count", "iqr"))
+"""These could be a patient's value, so they only count below one of the others."""
+_NOTE = re.compile(r"[*#†`].*|\W+|.+: .+|\S+ \S+ \S+.*")
 
-Line = tuple[int, list[Cell]]
+Line = tuple[int, tuple[Cell, ...]]
+"""Tuples, which the garbage collector soon stops visiting."""
 
 
 def read_table(path: Path, reading: Reading | None = None, progress: Progress = SILENT) -> Table:
@@ -38,21 +42,26 @@ def read_table(path: Path, reading: Reading | None = None, progress: Progress = 
         raise InputError(path.name, f"It is larger than the limit of {MAX_BYTES // 2**20} MB for a table.")
     findings: list[Finding] = []
     sheets: Sequence[str] = ()
+    encoding = ""
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
         sheets, raw = _workbook(path, reading.sheet)
         if len(sheets) > 1 and not reading.sheet:
             cause = f"The largest sheet, '{sheets[0]}', was read, and not {listed(sheets[1:])}."
             findings.append(info(path.name, cause, "Another can be chosen in the table preview."))
     else:
-        raw = _delimited(path.name, decode(path, reading.encoding), progress)
+        text, encoding = _decode(path, reading.encoding)
+        raw = _delimited(path.name, text, progress)
     lines = [line for line in raw if any(cell != "" for cell in line[1])]
     if not lines:
         raise InputError(path.name, "The table is empty.")
     start = _header_place(lines)
     header = [text_of(cell) for cell in lines[start][1]]
     body = [line for line in lines[start + 1 :] if line[1] != lines[start][1]]
-    while body and key(text_of(_filled(body[-1][1])[0])).rstrip(":") in SUMMARIES:
-        findings.append(info(path.name, f"Line {body.pop()[0]} is a summary, and was left out."))
+    end = _footer_place(body, len(_filled(header)))
+    for number, row in body[end:]:
+        cause = f"Line {number} ({listed(_filled(row)[:1])}) is a summary or a note, and was left out."
+        findings.append(info(path.name, cause))
+    body = body[:end]
     if not body:
         raise InputError(path.name, "The table has a header and no rows.")
     _check_size(path.name, len(body) * len(header))
@@ -64,14 +73,25 @@ def read_table(path: Path, reading: Reading | None = None, progress: Progress = 
                 f"has {len(header)}.",
                 "Put quotes around any value that holds the separator.",
             )
-        row[len(header) :] = [""] * (len(header) - len(row))
-    used = [at for at, name in enumerate(header) if name or any(row[at] != "" for _, row in body)]
-    rows = [row if len(used) == len(header) else [row[at] for at in used] for _, row in body]
-    names = [header[at] or f"column {at + 1}" for at in used]
-    return Table(path.name, names, rows, [number for number, _ in body], reading, sheets, tuple(findings))
+    rows = [row[: len(header)] + ("",) * (len(header) - len(row)) for _, row in body]
+    used = [at for at, name in enumerate(header) if name or any(row[at] != "" for row in rows)]
+    if len(used) < len(header):
+        rows = [tuple([row[at] for at in used]) for row in rows]
+    names, places = [header[at] or f"column {at + 1}" for at in used], [number for number, _ in body]
+    return Table(path.name, names, rows, places, reading, sheets, tuple(findings), encoding=encoding)
 
 
-def decode(path: Path, encoding: str | None = None) -> str:
+def sheet_names(path: Path) -> list[str]:
+    """Those of a workbook, largest first. A text file has none."""
+    return _workbook(path, None)[0] if path.suffix.lower() in WORKBOOK_SUFFIXES else []
+
+
+def decode(path: Path) -> str:
+    return _decode(path, None)[0]
+
+
+def _decode(path: Path, encoding: str | None) -> tuple[str, str]:
+    """The text, and the encoding that it was in."""
     from charset_normalizer import from_bytes
 
     tried = [encoding] if encoding else list(ENCODINGS)
@@ -80,7 +100,7 @@ def decode(path: Path, encoding: str | None = None) -> str:
         raise InputError(
             path.name, f"It is not text in {listed(tried)}.", "Save it as UTF-8, or name its encoding."
         )
-    return str(text)
+    return str(text), text.encoding
 
 
 def _check_size(name: str, cells: int) -> None:
@@ -96,6 +116,10 @@ def _tidy(text: str) -> str:
     return " ".join(text.split())
 
 
+def _has_spaces(text: str) -> bool:
+    return " " in text or not text.isprintable()
+
+
 def _header_place(lines: Sequence[Line]) -> int:
     """The first row that spans the table. Titles, and headings over groups of columns, span less of it."""
     head = [_filled(row) for _, row in lines[:HEAD_ROWS]]
@@ -109,6 +133,31 @@ def _header_place(lines: Sequence[Line]) -> int:
     return wide[-1]
 
 
+def _footer_place(body: Sequence[Line], columns: int) -> int:
+    """Where the summaries and notes under the table start.
+
+    A label that the rows above use too, such as `Total` among kinds of surgery, is a patient's value.
+    """
+
+    def label(row: Sequence[Cell]) -> str:
+        return key(text_of(_filled(row)[0])).rstrip(":")
+
+    def is_note(row: Sequence[Cell]) -> bool:
+        return columns > 2 and len(_filled(row)) == 1 and bool(_NOTE.fullmatch(text_of(row[0])))
+
+    start = len(body)
+    while start and (is_note(row := body[start - 1][1]) or label(row) in SUMMARIES | FURTHER_SUMMARIES):
+        start -= 1
+    above = {label(row) for _, row in body[:start]} if start < len(body) else set()
+    footer = (
+        place
+        for place, (_, row) in enumerate(body[start:], start)
+        if (is_note(row) or label(row) in SUMMARIES) and label(row) not in above
+        if sum(label(other) == label(row) for _, other in body[start : start + HEAD_ROWS]) <= 1
+    )
+    return next(footer, len(body))
+
+
 def _delimited(name: str, text: str, progress: Progress) -> Iterator[Line]:
     stated = re.match(r'"?sep=(.)"?[,;]*\r?\n', text)
     stream = StringIO(text, newline=None)
@@ -116,7 +165,11 @@ def _delimited(name: str, text: str, progress: Progress) -> Iterator[Line]:
 
     def agreement(delimiter: str) -> int:
         """How many lines split into the commonest number of values, if that is more than one."""
-        widths = Counter(map(len, csv.reader(head, delimiter=delimiter, skipinitialspace=True)))
+        try:
+            widths = Counter(map(len, csv.reader(head, delimiter=delimiter, skipinitialspace=True)))
+        except csv.Error:
+            # With the wrong delimiter, a wide table's line is one value that is too long.
+            return 0
         width, count = max(widths.items(), key=lambda item: item[::-1], default=(0, 0))
         return count if width > 1 else 0
 
@@ -132,7 +185,7 @@ def _delimited(name: str, text: str, progress: Progress) -> Iterator[Line]:
             _check_size(name, cells)
             progress.update(stream.tell() / len(text), "reading rows")
             if number or not stated:
-                yield number + 1, [_tidy(cell) for cell in row]
+                yield number + 1, tuple(map(_tidy, row) if _has_spaces("".join(row)) else row)
             number = rows.line_num
     except csv.Error as problem:
         cause = f"Line {number + 1} cannot be read: {problem}."
@@ -157,7 +210,7 @@ def _workbook(path: Path, wanted: str | None) -> tuple[list[str], Iterator[Line]
         raise InputError(path.name, f"There is no sheet '{wanted}'.", nearest(wanted or "", names))
     _check_size(path.name, sheet.height * sheet.width)
     first = (sheet.start or (0, 0))[0] + 1
-    return names, ((at, [_cell(cell) for cell in row]) for at, row in enumerate(sheet.to_python(), first))
+    return names, ((at, tuple(map(_cell, row))) for at, row in enumerate(sheet.to_python(), first))
 
 
 def _cell(value: object) -> Cell:

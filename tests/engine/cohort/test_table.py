@@ -1,8 +1,9 @@
+from dataclasses import astuple
 from datetime import date
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from xlsxwriter import Workbook
 
@@ -10,6 +11,7 @@ from desktop_app.engine.cohort import dates, numbers, table_file
 from desktop_app.engine.cohort.reading import Reading
 from desktop_app.engine.cohort.rules import Rule
 from desktop_app.engine.cohort.table_file import read_table
+from desktop_app.engine.cohort.variables import Record, describe
 from desktop_app.engine.errors import InputError
 
 CLEAN = "id,dose,côté\n007,1.5,gauche é\n008,1234.25,droit\n009,,Droit \n010,-3,droit\n"
@@ -141,3 +143,110 @@ def test_rules(read, column, rule, expected):
 def test_a_rule_is_never_code():
     with pytest.raises(ValueError, match="not a rule"):
         Rule.parse("> len('a')")
+
+
+@given(st.lists(st.text("0123456789.,-+eE '", min_size=1, max_size=8), max_size=4, unique=True))
+@settings(max_examples=1000)
+def test_a_column_at_once_reads_as_cell_by_cell(texts):
+    for mark in numbers.MARKS:
+        one_by_one = {text: numbers.parse(text, mark) for text in texts}
+        assert numbers.parse_all(texts, mark) == {t: n for t, n in one_by_one.items() if n is not None}
+    assert numbers.words_among(texts) == [text for text in texts if not numbers.is_number(text)]
+
+
+@pytest.mark.parametrize(("separator", "mark"), [(",", "."), (";", ","), ("\t", ".")])
+def test_twenty_thousand_columns(read, separator, mark):
+    values = np.random.default_rng(1).normal(7, 2, (3, 20_000)).round(6)
+    rows = [[f"gene {number}" for number in range(20_000)], *values.astype(str).tolist()]
+    table = read("\n".join(separator.join(cell.replace(".", mark) for cell in row) for row in rows))
+    np.testing.assert_array_equal([each.values for each in describe(table).variables], values.T)
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        "Mean,3,\nSD,1,\nMax,4,\n",
+        "* dose in Gy\n",
+        "Source: registry\nTotal,4,\n",
+        "Exported on 1 May,,\n---\n",
+    ],
+)
+def test_summaries_and_notes_under_the_table_are_no_patients(read, footer):
+    table = read(CLEAN + "011,,\n" + footer)
+    assert table.ids("id") == ["007", "008", "009", "010", "011"]
+    assert len(table.findings) == footer.count("\n")
+
+
+@pytest.mark.parametrize("labels", ["Total Partial Total", "Partial Total Total", "Y Y N", "Ann Bo Max"])
+def test_a_patient_is_not_taken_for_a_summary(read, labels):
+    table = read("first,age\n" + "".join(f"{label},{age}\n" for age, label in enumerate(labels.split())))
+    assert table.column("age").numbers().tolist() == [0, 1, 2]
+
+
+def test_an_answer_is_that_number_and_proves_no_decimal_mark(read):
+    answer = {"x": {">1": "1.125"}}
+    assert read("a;x\n1;1.234\n2;>1\n", decimal=",", values=answer).column("x").numbers().tolist() == [
+        1234,
+        1.125,
+    ]
+    with pytest.raises(InputError, match="decimal mark or a thousands"):
+        read("a;x\n1;1,234\n2;>1\n", values={"x": {">1": "1.5"}}).column("x").numbers()
+
+
+def test_a_marked_column_is_the_id_or_holds_a_spreadsheets_days(read):
+    table = read("id,Hosp #,day\n1,007,43538\n2,7,36526\n", types={"hosp #": "id", "day": "date"})
+    assert table.ids(table.id_column()) == ["007", "7"]
+    assert table.column("day").dates().tolist() == [date(2019, 3, 14), date(2000, 1, 1)]
+
+
+def test_what_is_unclear_becomes_questions(read):
+    text = "n;d;g;t\n1;01/02/2024;1,234;yes\n>50;03/04/2024;7;na\n3;;8;no\n>50;;9;no\n5;;1;no\n"
+    assert [astuple(each) for each in describe(read(text)).questions] == [
+        ("n", "number", ">50", 2, 3),
+        ("d", "order", "01/02/2024", 2, 2),
+        ("g", "decimal", "1,234", 1, 2),
+        ("t", "category", "na", 1, 3),
+    ]
+    values = {"n": {">50": "50"}, "t": {"na": "na"}}
+    answered = describe(read(text, dates="month-first", decimal=",", values=values))
+    assert not answered.questions
+    assert list(Record(answered.variables, 1)) == [50, "2024-03-04", 7, "na"]
+
+
+def test_dates_among_many_marks_are_still_dates(read):
+    days = [f"2020-01-{day:02}" for day in range(1, 13)] + ["na"] * 40
+    (question,) = describe(
+        read("id,died\n" + "".join(f"{n},{day}\n" for n, day in enumerate(days)))
+    ).questions
+    assert (question.topic, question.text, question.rows) == ("date", "na", 40)
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "id_column", "numeric", "texts", "dated", "unread"),
+    [
+        ("colon.csv", 1858, "id", 15, 2, 0, []),
+        ("gbsg.csv", 686, "pid", 11, 1, 0, []),
+        ("hypothyroidism_development.csv", 378, "StudyID", 268, 1, 0, []),
+        ("hypothyroidism_external.csv", 49, "StudyID", 268, 1, 0, []),
+        ("lung_stage3.csv", 548, "study_id", 23, 1, 0, []),
+        ("lymphography.csv", 148, None, 19, 0, 0, []),
+        ("osteoradionecrosis.csv", 1259, "ID", 46, 8, 0, []),
+        ("radcure.xlsx", 3346, "patient_id", 6, 21, 7, ["Smoking PY"]),
+        ("rotterdam.csv", 2982, "pid", 14, 2, 0, []),
+        ("wisconsin.csv", 699, "ID", 10, 2, 0, []),
+    ],
+)
+def test_published_tables(reference_data, name, rows, id_column, numeric, texts, dated, unread):
+    table = read_table(reference_data / "tables" / name)
+    variables = describe(table).variables
+    kinds = [each.kind for each in variables]
+    assert (len(table.rows), table.id_column()) == (rows, id_column)
+    assert [kinds.count(kind) for kind in ("number", "text", "date")] == [numeric, texts, dated]
+    assert [each.name for each in variables if not each.read] == unread
+
+
+@pytest.mark.parametrize("word", ["µg", "≥ 2", "37 °C", "Größe", "Ærø", "naïve ±", "²", "Ñ"])
+@pytest.mark.parametrize("encoding", ["utf_8", "cp1252"])
+def test_one_accent_is_enough_to_tell_the_encoding(read, word, encoding):
+    word = word.encode(encoding, "ignore").decode(encoding).strip()
+    assert read(f"id,note\n1,{word}\n2,x\n", encoding).column("note").texts() == [word, "x"]

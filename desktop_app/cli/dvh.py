@@ -1,7 +1,5 @@
 """`isodrift dvh`: DVH metrics of every structure of every case."""
 
-import csv
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -9,12 +7,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from desktop_app.cli.dvh_options import looks_like_metric, parse_derivation, parse_label_map, with_delivered
 from desktop_app.cli.output import Format, FormatOption, finish, print_results, terminal_progress
 from desktop_app.engine.errors import InputError
-from desktop_app.engine.findings import Finding, error, warning
+from desktop_app.engine.findings import Finding, Severity, error, warning
+from desktop_app.engine.spelling import key
 
 if TYPE_CHECKING:
-    from desktop_app.engine.dicom.choices import Derivation, LabelMap
+    from desktop_app.engine.dicom.case import Case
     from desktop_app.engine.dosimetry.constraints import ConstraintSet
     from desktop_app.engine.dosimetry.metrics import Metric
     from desktop_app.engine.workflows.dvh import CaseDvhs
@@ -62,6 +62,10 @@ def dvh(
     course_eqd2: Annotated[
         float | None, _option(metavar="GY", text="Sum them in EQD2 with this alpha/beta.")
     ] = None,
+    delivered: Annotated[
+        list[str] | None,
+        _option(metavar="PLAN=N[/PLANNED]", text="The fractions given of a plan in the course. Repeatable."),
+    ] = None,
     constraints: Annotated[
         Path | None, typer.Option(exists=True, dir_okay=False, help="Check this constraint set instead.")
     ] = None,
@@ -73,11 +77,13 @@ def dvh(
     from desktop_app.engine.dosimetry.metrics import default_metrics, parse_metric
 
     # In `-m A B`, B arrives among the paths.
-    trailing = [text for text in paths[1:] if metric and _looks_like_metric(text)]
+    trailing = [text for text in paths if metric and looks_like_metric(text)]
     paths = [text for text in paths if text not in trailing]
     try:
         if not any(Path(path).exists() for path in paths):
-            raise InputError(paths[0], "There is no such file or folder.")
+            raise InputError(", ".join(paths) or "PATH", "There is no such file or folder.")
+        if delivered and not course and course_eqd2 is None:
+            raise InputError("--delivered", "It needs --course or --course-eqd2.")
         if constraints and (metric or structure):
             raise InputError("--constraints", "A constraint set names its own metrics and structures.")
         basis = None if course_eqd2 is None else parse_metric(f"Mean[Gy] EQD2({course_eqd2:f})").basis
@@ -90,8 +96,8 @@ def dvh(
             prescription,
             same_frame,
             outside_zero,
-            tuple(map(_label_map, labels or ())),
-            tuple(map(_derivation, derive or ())),
+            tuple(map(parse_label_map, labels or ())),
+            tuple(map(parse_derivation, derive or ())),
         )
     except InputError as problem:
         raise typer.BadParameter(str(problem)) from problem
@@ -106,10 +112,19 @@ def dvh(
     records: list[Record] = []
     with terminal_progress() as progress:
         catalogue = scan(paths, progress.part(0, 0.2))
-        findings, cases = list(catalogue.findings), catalogue.cases
-        if labels and len({case.patient_id for case in cases}) > 1:
-            raise typer.BadParameter("A label map belongs to one patient, and these paths hold several.")
+        findings, cases = list(catalogue.findings), _reported(catalogue.cases, bool(structure_set))
         courses = as_courses(cases, course_eqd2) if course or basis else dict.fromkeys(cases)
+        if labels and len({(case.patient_id, case.frame_uid) for case in courses}) > 1:
+            raise typer.BadParameter(
+                "A label map belongs to one patient in one frame of reference, and these paths hold several."
+            )
+        if delivered and len(courses) > 1:
+            raise typer.BadParameter("--delivered is for one patient's course, and these paths hold more.")
+        try:
+            courses = {case: one and with_delivered(one, delivered or ()) for case, one in courses.items()}
+        except InputError as problem:
+            raise typer.BadParameter(str(problem)) from problem
+        unread = any(finding.severity is Severity.ERROR for finding in findings)
         for result in map_dvhs(
             courses,
             lambda case: replace(choices, course=courses[case]),
@@ -117,53 +132,30 @@ def dvh(
             any(one.is_conformity for one in metrics.values()),
             progress.part(0.2, 1),
         ):
+            if unread and (course or basis):
+                lacking = warning(result.case.title, "A file could not be read, so the sum may lack a plan.")
+                result = replace(result, findings=(*result.findings, lacking))
             rows = list(_checks(result, checked) if checked else _metrics(result, metrics))
             records += rows
             findings += _to_print(result, rows, structure or [])
     if cases and not records:
         findings.append(error(", ".join(paths), "No structure was found there to report on."))
     keys = _CHECK_COLUMNS if checked else ("patient", "dose", "structure", "volume_cc")
-    table = [[*(row[key] for key in keys), *row.get("metrics", {}).values()] for row in records]
+    table = [[*(row[name] for name in keys), *row.get("metrics", {}).values()] for row in records]
     print_results(form, records, [[*keys, *(() if checked else metrics)], *table])
     finish(findings)
 
 
-def _looks_like_metric(text: str) -> bool:
-    return (
-        bool(re.search(r"\[[^/]*$|^\s*(hi|c[in]\s*[\d.][^/]*)\s*$", text, re.I)) and not Path(text).exists()
-    )
-
-
-def _fields(text: str) -> list[str]:
-    """Separated by commas. Double quotes protect a name that holds one."""
+def _reported(cases: "tuple[Case, ...]", set_chosen: bool) -> "list[Case]":
+    """Beside a patient's doses, images alone add nothing, nor do other structure sets once one is chosen."""
+    dosed = {(case.patient_id, case.patient_name) for case in cases if case.doses}
     return [
-        field.strip() for field in next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True), [])
+        case
+        for case in cases
+        if case.doses
+        or (case.structure_set and not set_chosen)
+        or (case.patient_id, case.patient_name) not in dosed
     ]
-
-
-def _label_map(text: str) -> "LabelMap":
-    from desktop_app.engine.dicom.choices import LabelMap
-
-    path, *pairs = [text] if Path(text).is_file() else _fields(text) or [""]
-    names = [(value.strip(), name.strip()) for value, _, name in (pair.partition("=") for pair in pairs)]
-    if not all(value.isdecimal() and name for value, name in names):
-        raise InputError(text, "Write it like organs.nii.gz,1=Bladder,2=Rectum.")
-    return LabelMap(path, tuple((int(value), name) for value, name in names))
-
-
-def _derivation(text: str) -> "Derivation":
-    from desktop_app.engine.dicom.choices import Derivation, Operation
-
-    form = re.fullmatch(rf"(.+?)=\s*({'|'.join(Operation)})\s*\((.*)\)\s*", text, re.I)
-    if not form:
-        raise InputError(text, f"Write it like Ring=wall(Rectum, 3), with one of: {', '.join(Operation)}.")
-    operation, sources = Operation(form[2].lower()), _fields(form[3])
-    if operation in (Operation.UNION, Operation.INTERSECTION, Operation.DIFFERENCE):
-        return Derivation(form[1].strip(), operation, tuple(sources))
-    distance = re.fullmatch(r"([+-]?\d*\.?\d+)\s*(mm)?", sources[-1]) if sources else None
-    if not distance:
-        raise InputError(text, f"A {operation} ends with a distance in mm.")
-    return Derivation(form[1].strip(), operation, tuple(sources[:-1]), float(distance[1]))
 
 
 def _identity(result: "CaseDvhs") -> Record:
@@ -204,13 +196,11 @@ def _checks(result: "CaseDvhs", constraints: "ConstraintSet") -> Iterator[Record
 
 def _to_print(result: "CaseDvhs", rows: list[Record], asked: list[str]) -> Iterator[Finding]:
     """The findings of a case and of its rows, each saying which patient it is about."""
-    from desktop_app.engine.dosimetry.derived import name_key
-
     title = result.case.title
     yield from result.findings
     for finding in (finding for row in rows for finding in row["findings"] if finding not in result.findings):
         yield finding if finding.subject == title else replace(finding, subject=f"{title}, {finding.subject}")
-    present = {name_key(row["structure"]) for row in rows}
+    present = {key(row["structure"]) for row in rows}
     yield from (
-        warning(title, f"No structure is named {name}.") for name in asked if name_key(name) not in present
+        warning(title, f"No structure is named {name}.") for name in asked if key(name) not in present
     )

@@ -1,7 +1,7 @@
 """Files to cases: grouped by patient, and linked by their references."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePath
 
@@ -14,7 +14,7 @@ from desktop_app.engine.dicom.case import (
     Source,
     StructureSetFile,
 )
-from desktop_app.engine.dicom.elements import read_header
+from desktop_app.engine.dicom.elements import Elements, read_header
 from desktop_app.engine.dicom.headers import PatientFiles, modality_of
 from desktop_app.engine.dicom.registration import routes
 from desktop_app.engine.dicom.sources import find_sources, reading
@@ -32,39 +32,53 @@ def scan(paths: Iterable[Path | str], progress: Progress = SILENT) -> Catalogue:
     for source in find_sources(given, findings):
         progress.check()
         sources.append(source)
-    named = set(given)
+    found = scan_sources(sources, progress, frozenset(given))
+    findings += found.findings
+    if not found.cases:
+        findings.append(error(", ".join(given), "No DICOM images, structures or doses were found there."))
+    return Catalogue(found.cases, tuple(findings))
+
+
+def scan_sources(
+    sources: Sequence[Source], progress: Progress = SILENT, named: Container[str] = ()
+) -> Catalogue:
+    """The cases in these files. One that is not DICOM is passed over, unless its path is `named`."""
+    findings: list[Finding] = []
     patients: dict[tuple[str, str], PatientFiles] = {}
     for source in progress.over(sources, "Reading DICOM headers"):
         try:
             with reading(source):
-                _take(source, str(source) in named, patients, findings)
+                if header := _header(source, str(source) in named):
+                    elements, patient_id, name, modality = header
+                    whose = patient_id, "" if patient_id else name
+                    patient = patients.setdefault(whose, PatientFiles(patient_id, name))
+                    patient.add(source, elements, modality, findings)
         except InputError as problem:
             findings.append(problem.finding)
-    cases = tuple(case for patient in patients.values() for case in _cases(patient))
-    if not cases:
-        findings.append(error(", ".join(given), "No DICOM images, structures or doses were found there."))
-    return Catalogue(cases, tuple(findings))
+    return Catalogue(tuple(case for one in patients.values() for case in _cases(one)), tuple(findings))
 
 
-def _take(
-    source: Source, named: bool, patients: dict[tuple[str, str], PatientFiles], findings: list[Finding]
-) -> None:
+def identify(source: Source) -> tuple[str, str, str] | None:
+    """A file's Patient ID, patient name and modality. None for one that a scan passes over."""
+    with reading(source):
+        header = _header(source, named=False)
+    return header[1:] if header else None
+
+
+def _header(source: Source, named: bool) -> tuple[Elements, str, str, str] | None:
     elements = read_header(source)
     if elements is None:
         name = source.name.lower()
         if name.startswith("._"):
-            return
+            return None
         if name.endswith(".zip"):
-            findings.append(warning(str(source), "An archive inside an archive is not opened.", "Unpack it."))
-        elif named or name.endswith((".dcm", ".dicom", ".ima")):
+            raise InputError(str(source), "An archive inside an archive is not opened.", "Unpack it.")
+        if named or name.endswith((".dcm", ".dicom", ".ima")):
             raise ValueError("it is not a DICOM file")
     elif modality := modality_of(elements):
-        patient_id = elements.text("PatientID")
         name = " ".join(elements.text("PatientName").split("=")[0].replace("^", " ").split())
-        patient = patients.setdefault(
-            (patient_id, "" if patient_id else name), PatientFiles(patient_id, name)
-        )
-        patient.add(source, elements, modality, findings)
+        return elements, elements.text("PatientID"), name, modality
+    return None
 
 
 def _cases(patient: PatientFiles) -> list[Case]:

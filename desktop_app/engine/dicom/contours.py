@@ -61,7 +61,9 @@ def fill(contours: Contours, slabs_mm: np.ndarray) -> tuple[Solid | None, list[s
     owner = np.repeat(np.arange(len(counts)), counts)
     repeated = _repeated(contours, edges, starts)
     causes = [f"{repeated.sum()} contour(s) are written twice, and count once."] * bool(repeated.any())
-    keep = ~repeated[owner] & ((edges[:, 0] != edges[:, 2]) | (edges[:, 1] != edges[:, 3]))
+    keep = ~(repeated | _straight(edges, starts, counts))[owner] & (
+        (edges[:, 0] != edges[:, 2]) | (edges[:, 1] != edges[:, 3])
+    )
     keep &= ~_retraced(edges, contours.plane[owner], keep)
     kept = np.flatnonzero(keep)
     kept = kept[np.argsort(contours.plane[owner[kept]], kind="stable")]
@@ -73,15 +75,20 @@ def fill(contours: Contours, slabs_mm: np.ndarray) -> tuple[Solid | None, list[s
     return solid, causes
 
 
+def _straight(edges: np.ndarray, starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Which contours lie along one line. They enclose nothing, so they hold no minimum or maximum."""
+    u, v = (edges[:, axis] - np.repeat(edges[starts, axis], counts) for axis in (0, 1))
+    swept_mm2 = np.abs(u * (edges[:, 3] - edges[:, 1]) - v * (edges[:, 2] - edges[:, 0]))
+    return np.add.reduceat(swept_mm2, starts) < 1e-9
+
+
 def _repeated(contours: Contours, edges: np.ndarray, starts: np.ndarray) -> np.ndarray:
     """Which contours repeat an earlier one on their plane, from any start and in either direction."""
     repeated = np.zeros(len(starts), bool)
     if len(starts) == len(contours.planes_mm):
         return repeated
-    boxes = [
-        extreme.reduceat(edges[:, axis], starts) for extreme in (np.minimum, np.maximum) for axis in (0, 1)
-    ]
-    keys = np.column_stack([*boxes, contours.plane]).round(2)
+    lows, highs = np.minimum.reduceat(edges[:, :2], starts), np.maximum.reduceat(edges[:, :2], starts)
+    keys = np.column_stack([lows, highs, contours.plane]).round(2)
     order = np.lexsort(keys.T)
     like_next = np.append((keys[order[1:]] == keys[order[:-1]]).all(axis=1), False)
     first, last = np.flatnonzero(np.diff(like_next, prepend=False)).reshape(-1, 2).T

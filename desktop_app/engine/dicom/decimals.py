@@ -62,7 +62,7 @@ def _parse(
             if digits == 0 or power > 308:
                 values[total] = np.nan
             elif power < 0:
-                values[total] = sign * whole / tens[-power if power > -308 else 308]
+                values[total] = sign * whole / tens[min(-power, 308)] / tens[min(max(-power - 308, 0), 308)]
             else:
                 values[total] = sign * whole * tens[power]
             total += 1

@@ -73,9 +73,12 @@ def find_gaps(planes_mm: np.ndarray, around: Surroundings) -> tuple[np.ndarray, 
         odd &= steps > WIDEST_MM
     too_few = (len(steps) == 1) | (steps > WIDEST_MM + 0.01)
     wide = imaged or steps > WIDER * (around.usual_mm or np.inf)
-    irregular = _stands_out(steps) | (too_few & wide) | (imaged & (steps > WIDER * steps.min()))
+    coarse = steps > WIDER * steps.min()
+    # Without images a coarse end may be the scan's own, but hardly a coarse stretch between two fine ones.
+    between = np.maximum.accumulate(~coarse) & np.maximum.accumulate(~coarse[::-1])[::-1]
+    irregular = _stands_out(steps) | (too_few & wide) | (coarse & (imaged | (between & wide)))
     gaps = np.where(skips, irregular, odd)
-    return gaps, skips & ~gaps & imaged
+    return gaps, skips & ~gaps & wide
 
 
 def slab_bounds(planes_mm: np.ndarray, gaps: np.ndarray, lone_mm: np.ndarray) -> np.ndarray:

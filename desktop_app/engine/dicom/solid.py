@@ -14,6 +14,8 @@ from desktop_app.engine.dicom.geometry import Grid
 from desktop_app.engine.dicom.scanlines import Bands, Crossings, bands_of, cross, lids
 from desktop_app.engine.dicom.walls import cut_walls
 
+VOLUME_CROSSINGS = 400_000
+
 
 @dataclass(frozen=True, eq=False)
 class Solid:
@@ -84,10 +86,14 @@ class Solid:
         return cross(self.edges_mm, self.starts, slab, v_mm)
 
     def exact_bands(self) -> Bands:
-        """Strips in which every edge is straight. They are narrow, for the sake of edges that cross."""
-        travel = np.abs(self.edges_mm[:, 3] - self.edges_mm[:, 1]).sum() + 2 * np.diff(self.spans_mm).sum()
-        pitch = max(travel / 8000, np.ptp(self.box_mm[1]) / 8000, 1e-6)
-        return self.bands(pitch, self.box_mm[1], 0 if len(self.slab) < 20_000 else 1.5)
+        """Strips in which every edge is straight or, if those are too many, as narrow as can be afforded."""
+        travel_mm = np.add.reduceat(np.abs(self.edges_mm[:, 3] - self.edges_mm[:, 1]), self.starts[:-1])
+        spans_mm = np.diff(self.spans_mm).ravel()
+        crossings = np.diff(self.starts) @ (travel_mm / spans_mm.clip(1e-6))
+        # Strips that end at every corner are still kept narrow, for the sake of edges that cross.
+        afforded, corner_mm = (8000, 0.0) if crossings <= VOLUME_CROSSINGS else (VOLUME_CROSSINGS, 1.5)
+        pitch = max((travel_mm.sum() + 2 * spans_mm.sum()) / afforded, np.ptp(self.box_mm[1]) / 8000, 1e-6)
+        return self.bands(pitch, self.box_mm[1], corner_mm)
 
     @cached_property
     def _volume_and_centre(self) -> tuple[float, np.ndarray]:

@@ -10,7 +10,7 @@ from zipfile import ZipFile
 from desktop_app.engine.dicom import limits
 from desktop_app.engine.dicom.case import Source
 from desktop_app.engine.errors import InputError
-from desktop_app.engine.findings import Finding, error
+from desktop_app.engine.findings import Finding, error, warning
 
 
 @contextmanager
@@ -78,6 +78,8 @@ def _files(top: str, visited: set[str], findings: list[Finding]) -> Iterator[str
         try:
             entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
             yield from [entry.path for entry in entries if entry.is_file()]
+            lost = [entry.path for entry in entries if entry.is_symlink() and not Path(entry).exists()]
+            findings += [warning(link, "It is a link to something that is not there.") for link in lost]
             waiting += [entry.path for entry in reversed(entries) if entry.is_dir()]
         except OSError as problem:
             findings.append(error(folder, f"It cannot be opened: {problem.strerror}."))

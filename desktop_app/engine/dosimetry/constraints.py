@@ -7,7 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 
 import tomli_w
-from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
+from pydantic import ConfigDict, StrictFloat, TypeAdapter, ValidationError, with_config
 
 from desktop_app.engine.dosimetry.dvh import SAME_DOSE
 from desktop_app.engine.dosimetry.metrics import Reading, parse_metric
@@ -30,7 +30,7 @@ class Constraint:
     structure: str
     metric: str
     relation: Relation
-    limit: float
+    limit: StrictFloat
     """In the metric's unit."""
 
     def __post_init__(self) -> None:

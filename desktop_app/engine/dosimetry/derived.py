@@ -11,21 +11,17 @@ from desktop_app.engine.dicom.solid import Solid
 from desktop_app.engine.dicom.structures import Structure, spare_colour
 from desktop_app.engine.dosimetry.margin import with_margin
 from desktop_app.engine.errors import InputError, nearest
-from desktop_app.engine.findings import info, warning
+from desktop_app.engine.findings import Severity, info, warning
+from desktop_app.engine.spelling import key
 
 Rule = Callable[[np.ndarray, np.ndarray], np.ndarray]
 RESLICE_MM = 0.5
 
 
-def name_key(name: str) -> str:
-    """Names that differ only in case or spaces are the same, where no name matches exactly."""
-    return "".join(name.split()).casefold()
-
-
 def named(name: str, names: Sequence[str]) -> int:
-    """The index of the one structure with this name. Raises `InputError` if there is none, or several."""
+    """The index of the one structure with this name or else its key. `InputError` if none, or several."""
     found = [index for index, known in enumerate(names) if known == name]
-    found = found or [index for index, known in enumerate(names) if name_key(known) == name_key(name)]
+    found = found or [index for index, known in enumerate(names) if key(known) == key(name)]
     if not found:
         raise InputError(name, f"The case has no structure named {name}.", nearest(name, names))
     if len(found) > 1:
@@ -53,7 +49,10 @@ def derive(derivation: Derivation, structures: Sequence[Structure]) -> Structure
         + f" by {derivation.mm:g} mm" * bool(derivation.mm)
     )
     finding = info(name, f"It is {made}.") if solid else warning(name, f"Nothing is left of {made}.")
-    return Structure(name, colour, solid=solid, frame_uid=next(iter(frames), ""), findings=(finding,))
+    inherited = (one for source in sources for one in source.findings if one.severity != Severity.INFO)
+    return Structure(
+        name, colour, solid=solid, frame_uid=next(iter(frames), ""), findings=(finding, *inherited)
+    )
 
 
 def _without(first: np.ndarray, second: np.ndarray) -> np.ndarray:

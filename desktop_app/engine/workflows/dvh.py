@@ -15,13 +15,17 @@ from desktop_app.engine.dicom.dose import Dose, load_dose
 from desktop_app.engine.dicom.structures import Colour, Structure, load_structures
 from desktop_app.engine.dosimetry.constraints import Check, ConstraintSet
 from desktop_app.engine.dosimetry.course import sum_course
-from desktop_app.engine.dosimetry.derived import derive, name_key, named
+from desktop_app.engine.dosimetry.derived import derive, named
 from desktop_app.engine.dosimetry.dvh import Dvh
 from desktop_app.engine.dosimetry.histogram import compute_dvh, irradiated
 from desktop_app.engine.dosimetry.metrics import Kind, Metric, Reading, evaluate, parse_metric
 from desktop_app.engine.errors import Cancelled, InputError
 from desktop_app.engine.findings import Finding, error, info, warning
 from desktop_app.engine.progress import SILENT, Progress
+from desktop_app.engine.spelling import key
+
+MOST_WORKERS = 8
+"""Each holds a case in memory, and more would only wait for the GIL."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,11 +80,11 @@ class CaseDvhs:
 
 def load_case(case: Case, choices: Choices = AS_FILED, names: Collection[str] | None = None) -> LoadedCase:
     """The structures, all or only those with these names, and the dose. What fails becomes a finding."""
-    keys = {name_key(name) for name in names or ()}
+    keys = {key(name) for name in names or ()}
     derived = [
-        one for one in choices.derived if names is None or keys & {name_key(d.name) for d in choices.derived}
+        one for one in choices.derived if names is None or keys & {key(d.name) for d in choices.derived}
     ]
-    needed = keys | {name_key(source) for one in derived for source in one.sources}
+    needed = keys | {key(source) for one in derived for source in one.sources}
     findings: list[Finding] = []
     structures: list[Structure] = []
     dose = None
@@ -89,7 +93,7 @@ def load_case(case: Case, choices: Choices = AS_FILED, names: Collection[str] | 
         if case.structure_set or not choices.label_maps:
             findings += case.findings
         if case.structure_set:
-            structures += load_structures(case, lambda name: names is None or name_key(name) in needed)
+            structures += load_structures(case, lambda name: names is None or key(name) in needed)
     except InputError as problem:
         findings.append(problem.finding)
     for label_map in choices.label_maps:
@@ -114,7 +118,7 @@ def load_case(case: Case, choices: Choices = AS_FILED, names: Collection[str] | 
         findings.append(problem.finding)
     if choices.outside_zero:
         findings.append(info(case.title, "What lies outside the dose grid is counted as 0 Gy, by choice."))
-    kept = tuple(one for one in structures if names is None or name_key(one.name) in keys)
+    kept = tuple(one for one in structures if names is None or key(one.name) in keys)
     return LoadedCase(case, choices, kept, dose, tuple(findings))
 
 
@@ -188,7 +192,7 @@ def map_dvhs(
     def work(case: Case) -> CaseDvhs:
         return case_dvhs(case, choices(case) if callable(choices) else choices, names, conformity, quiet)
 
-    workers, waiting = cpu_count(), iter(cases)
+    workers, waiting = min(cpu_count(), MOST_WORKERS), iter(cases)
     running: deque[Future[CaseDvhs]] = deque()
     pool = ThreadPoolExecutor(workers)
     try:

@@ -8,6 +8,7 @@ from desktop_app.engine.dicom.catalogue import scan
 from desktop_app.engine.dicom.choices import Choices
 from desktop_app.engine.dicom.contours import arrange, fill
 from desktop_app.engine.dicom.geometry import AXIAL, Grid
+from desktop_app.engine.dicom.slabs import slab_bounds
 from desktop_app.engine.dicom.write import Roi, SyntheticPatient, item, save
 from desktop_app.engine.dosimetry.metrics import parse_metric
 from desktop_app.engine.workflows.dvh import case_dvhs
@@ -51,7 +52,7 @@ def circle(z, radius, centre=(0, 0), points=180):
 
 
 def box(name="Box", levels=LEVELS, **sides):
-    """By default x 0 to 20, y -5 to 5 and z -5 to 15: 4 cc, where `ramp` is 38.5 to 48.5 Gy, 43.5 on average."""
+    """By default x 0 to 20, y -5 to 5, z -5 to 15: 4 cc, where `ramp` is 38.5 to 48.5 Gy, mean 43.5."""
     return Roi(name, [square(z, **sides) for z in levels])
 
 
@@ -113,7 +114,7 @@ def assert_box(result, scale=1.0):
 
 
 def solid_of(contours_mm):
-    """Without files. The planes must be evenly spaced."""
+    """Without files. No step between planes is a gap."""
     contours = arrange("Solid", np.concatenate(contours_mm), np.array([len(one) for one in contours_mm]))
-    half = np.diff(contours.planes_mm).mean() / 2
-    return fill(contours, contours.planes_mm[:, None] + [-half, half])[0]
+    planes_mm = contours.planes_mm
+    return fill(contours, slab_bounds(planes_mm, np.zeros(len(planes_mm) - 1, bool), 0 * planes_mm))[0]

@@ -85,7 +85,7 @@ def test_zip_archive(tmp_path):
     assert_box(case_dvhs(catalogue.cases[0]))
     assert [(one.severity, one.subject.rsplit("/")[-1]) for one in catalogue.findings] == [
         ("error", "broken.zip"),
-        ("warning", "more.zip"),
+        ("error", "more.zip"),
     ]
 
 

@@ -23,7 +23,9 @@ def show_window(paths: list[Path], demo: bool = False) -> None:
 
 
 def open_paths(
-    paths: Annotated[list[Path], typer.Argument(exists=True, help="DICOM folders, a table or a model.")],
+    paths: Annotated[
+        list[Path], typer.Argument(exists=True, help="A study, DICOM folders, a table, a model or a recipe.")
+    ],
 ) -> None:
     """Open files in the window."""
     show_window(paths)

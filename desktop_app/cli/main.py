@@ -1,6 +1,7 @@
 """The entry point. Commands import the engine when they run, so that `--help` comes up at once."""
 
 import sys
+from multiprocessing import freeze_support
 from typing import Annotated
 
 import typer
@@ -41,6 +42,7 @@ def isodrift(
 
 
 def main() -> None:
+    freeze_support()
     try:
         app(prog_name="isodrift")
     except Exception as problem:  # noqa: BLE001 - no traceback reaches a user

@@ -7,6 +7,8 @@ from typing import Annotated
 import typer
 
 from desktop_app.cli.output import Format, FormatOption, finish, print_results, terminal_progress
+from desktop_app.cli.printing import start_qt
+from desktop_app.cli.study import record
 
 ModelArgument = Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="An .isomodel file.")]
 
@@ -14,6 +16,9 @@ ModelArgument = Annotated[Path, typer.Argument(exists=True, dir_okay=False, help
 def train(
     recipe: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A recipe, in TOML.")],
     out: Annotated[Path, typer.Option(dir_okay=False, help="Where to save the .isomodel file.")],
+    report: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="Also write a TRIPOD+AI report, as PDF.")
+    ] = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Train and validate a model."""
@@ -22,14 +27,31 @@ def train(
     from desktop_app.engine.workflows.train import train_from_files
     from desktop_app.report.documents import training_document, training_rows
 
-    if not out.absolute().parent.is_dir():
-        raise typer.BadParameter(f"There is no folder {out.parent}.", param_hint="--out")
     wanted = read_recipe(recipe)
-    if out.resolve() in (Path(name).resolve() for name in (recipe, wanted.table, wanted.study) if name):
-        raise typer.BadParameter(f"The model would replace its own input, {out}.", param_hint="--out")
+    taken = {
+        Path(name).resolve() for name in (recipe, wanted.table, wanted.study, wanted.validation.table) if name
+    }
+    for option, path in (("--out", out), *([("--report", report)] if report else [])):
+        if not path.absolute().parent.is_dir():
+            raise typer.BadParameter(f"There is no folder {path.parent}.", param_hint=option)
+        if path.resolve() in taken:
+            raise typer.BadParameter(f"It would replace {path}, which this job uses.", param_hint=option)
+        taken.add(path.resolve())
+    if report:
+        start_qt()
     with terminal_progress() as progress:
         training = train_from_files(wanted, progress)
     save_model(training.model, out)
+    inputs = {
+        "recipe": training.model.recipe.model_dump(mode="json", exclude_defaults=True),
+        "file": str(out),
+    }
+    record(Path(wanted.study) if wanted.study else None, "model", f"Trained {out.name}", inputs)
+    if report:
+        from desktop_app.report.model_figures import every_labels_figures
+        from desktop_app.report.model_pdf import model_report
+
+        model_report(every_labels_figures(training.model)).save(report)
     print_results(form, training_document(training), training_rows(training.model))
     finish(training.findings)
 

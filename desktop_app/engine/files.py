@@ -12,6 +12,7 @@ from desktop_app.engine.errors import InputError
 
 FOLDERS = PlatformDirs("Isodrift", appauthor=False)
 MODEL_SUFFIX = ".isomodel"
+RECIPE_SUFFIX = ".toml"
 STUDY_SUFFIX = ".isostudy"
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES)

@@ -32,7 +32,7 @@ PLACES = {
 # Each area's share of the window's width or height.
 SHARES = {
     Layout.PATIENT: {LEFT: 0.16, RIGHT: 0.26, BELOW: 0.36},
-    Layout.COHORT: {RIGHT: 0.5, BELOW: 0.22},
+    Layout.COHORT: {RIGHT: 0.42, BELOW: 0.18},
 }
 
 

@@ -36,5 +36,6 @@ def run(paths: Sequence[Path] = (), demo: bool = False) -> int:
     window.show()
     if demo:
         window.state.open_demo()
-    window.state.open(paths)
+    if paths:
+        window.open(*paths)
     return app.exec()

@@ -26,6 +26,8 @@ QHeaderView::section {{ background: {RAISED}; border: none; border-right: 1px so
     padding: 3px 6px; }}
 QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{ border: 1px solid {MUTED};
     border-radius: 2px; }}
+QRadioButton::indicator:unchecked {{ border: 1px solid {MUTED}; border-radius: 7px;
+    width: 12px; height: 12px; }}
 QStatusBar::item {{ border: none; }}
 QProgressBar {{ background: {BACKGROUND}; border: none; border-radius: 3px; max-height: 8px; }}
 QProgressBar::chunk {{ background: {ACCENT}; border-radius: 3px; }}

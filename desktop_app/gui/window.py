@@ -9,13 +9,14 @@ from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDragEnterEvent, Q
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
 
 from desktop_app import product_version
-from desktop_app.engine.files import MODEL_SUFFIX, TABLE_SUFFIXES
+from desktop_app.engine.files import MODEL_SUFFIX, RECIPE_SUFFIX, STUDY_SUFFIX, TABLE_SUFFIXES
 from desktop_app.gui.advice_layout import AdvicePanels
 from desktop_app.gui.cohort_layout import CohortPanels
 from desktop_app.gui.docks import Docks, Layout
+from desktop_app.gui.model_commands import ModelCommands
 from desktop_app.gui.monitor_layout import MonitorPanels
 from desktop_app.gui.panels.activity import FindingsButton, FindingsPanel, JobRow, JobsPanel
-from desktop_app.gui.panels.model import NO_MODEL, ModelView, ask_to_save_model
+from desktop_app.gui.panels.model import NO_MODEL, ModelView
 from desktop_app.gui.panels.prediction.panel import NOT_A_DEVICE, PredictionPanel
 from desktop_app.gui.patient_layout import CasePanels
 from desktop_app.gui.state.app import State
@@ -38,6 +39,7 @@ class MainWindow(QMainWindow):
         self.study = StudyPanels(self, state)
         self.monitor = MonitorPanels(self, state)
         self.advice = AdvicePanels(self, state)
+        self.models = ModelCommands(self, state)
         self.model_view = ModelView(state.jobs, NO_MODEL)
         self.docks = Docks(
             self,
@@ -60,7 +62,10 @@ class MainWindow(QMainWindow):
         state.jobs.failure.connect(partial(tell, self))
         state.jobs.saved.connect(lambda path: self.statusBar().showMessage(f"Saved {path}", 8000))
         state.modelling.model.watch(self.model_view.show_model)
-        state.modelling.model.watch(lambda model: self.commands["Save model…"].setEnabled(model is not None))
+        state.modelling.model.watch(
+            lambda model: [each.setEnabled(bool(model)) for each in self._needing_model]
+        )
+        self.models.trained.connect(self.commands["Patient"].trigger)
         self.cohort.patient_opened.connect(self.commands["Patient"].trigger)
         self.commands["Patient"].trigger()
 
@@ -87,6 +92,8 @@ class MainWindow(QMainWindow):
         self._command(
             file, "Open &model…", "Ctrl+M", partial(ask_file, self, "Open a model", models, self.open)
         )
+        recipes = f"Recipes (*{RECIPE_SUFFIX})"
+        self._command(file, "Open r&ecipe…", "", partial(ask_file, self, "Open a recipe", recipes, self.open))
         recent = file.addMenu("Open &recent")
         recent.aboutToShow.connect(partial(self._list_recent, recent))
         self._command(file, "Open the &synthetic demo", "", self.state.open_demo)
@@ -96,8 +103,12 @@ class MainWindow(QMainWindow):
         self.case_panels.fill_menu(case)
         self.cohort.fill_menu(cohort)
         self.advice.fill_menu(advice)
-        self._command(model, "&Train model…", "Ctrl+T", self._train)
-        self._command(model, "&Save model…", "Ctrl+S", self._save_model)
+        self._command(model, "&Train model…", "Ctrl+T", self.models.train)
+        self._needing_model = [
+            self._command(model, "Train &again from its recipe…", "", self.models.train_again),
+            self._command(model, "&Save model…", "Ctrl+S", self.models.save),
+            self._command(model, "Save re&port…", "", self.models.report),
+        ]
         self.monitor.fill_menu(model)
         layouts = QActionGroup(self)
         for number, layout in enumerate(Layout, 1):
@@ -127,9 +138,13 @@ class MainWindow(QMainWindow):
     def open(self, *paths: Path) -> None:
         known = [str(path.absolute()) for path in paths] + self._recent()
         settings().setValue("recent", list(dict.fromkeys(known))[:RECENT])
-        self.state.open(paths)
-        tables = all(path.suffix.lower() in TABLE_SUFFIXES for path in paths)
-        self.commands[Layout.COHORT if tables else Layout.PATIENT].trigger()
+        recipes = [path for path in paths if path.suffix.lower() == RECIPE_SUFFIX]
+        if others := [path for path in paths if path not in recipes]:
+            self.state.open(others)
+            cohort = all(path.suffix.lower() in (STUDY_SUFFIX, *TABLE_SUFFIXES) for path in others)
+            self.commands[Layout.COHORT if cohort else Layout.PATIENT].trigger()
+        if recipes:
+            self.models.open_recipe(recipes[0])
 
     def _recent(self) -> list[str]:
         return list(settings().value("recent", [], list))  # type: ignore[call-overload]
@@ -145,21 +160,6 @@ class MainWindow(QMainWindow):
 
     def _ask_table(self) -> None:
         ask_file(self, "Open an outcomes table", f"Tables (*{' *'.join(TABLE_SUFFIXES)})", self.open)
-
-    def _train(self) -> None:
-        opened = self.state.modelling.table.value
-        if opened is None:
-            self._ask_table()
-            return
-        from desktop_app.gui.wizards.training import TrainingWizard
-
-        wizard = TrainingWizard(self, self.state, opened)
-        wizard.accepted.connect(self.commands["Patient"].trigger)
-        wizard.open()
-
-    def _save_model(self) -> None:
-        if model := self.state.modelling.model.value:
-            ask_to_save_model(self, self.state, model)
 
     def restore(self) -> None:
         geometry = settings().value("geometry")
@@ -187,7 +187,7 @@ class MainWindow(QMainWindow):
                     self, "Isodrift", question, buttons.Save | buttons.Discard | buttons.Cancel
                 )
             if answer == buttons.Save:
-                self._save_model()
+                self.models.save()
             if answer != buttons.Discard:
                 event.ignore()
                 return

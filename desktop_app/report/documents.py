@@ -1,30 +1,15 @@
 """Results as the JSON documents and rows that the commands print."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, astuple
+from dataclasses import asdict
 from typing import Any
 
 from desktop_app.engine.learning.held_out import Estimate
 from desktop_app.engine.study.model import Model
 from desktop_app.engine.workflows.explanation import coefficients, lkb_parameters
 from desktop_app.engine.workflows.train import Training
+from desktop_app.report.model_tables import estimate_rows
 from desktop_app.report.spreadsheet import Cell
-
-MEASURES = {
-    "auc": "AUC",
-    "average_precision": "Average precision",
-    "brier": "Brier score",
-    "calibration_slope": "Calibration slope",
-    "calibration_intercept": "Calibration intercept",
-    "mean_risk": "Mean risk",
-    "observed_rate": "Observed rate",
-    "accuracy": "Accuracy",
-    "common_class_accuracy": "Accuracy of always the common class",
-    "r2": "R²",
-    "rmse": "Root mean squared error",
-    "mae": "Mean absolute error",
-    "bias": "Mean error",
-}
 
 
 def _plain(estimates: Mapping[str, Estimate]) -> dict[str, dict[str, float]]:
@@ -76,11 +61,6 @@ def training_document(training: Training) -> dict[str, Any]:
     }
 
 
-def validation_rows(estimates: Mapping[str, Estimate]) -> list[Sequence[Cell]]:
-    measured = [(MEASURES[name], *astuple(estimate)) for name, estimate in estimates.items()]
-    return [("Measure", "Value", "95% low", "95% high"), *measured]
-
-
 def training_rows(model: Model) -> list[Sequence[Cell]]:
     counts = [(name.capitalize(), count, None, None) for name, count in _counts(model).items() if count]
-    return [*validation_rows(model.validation.estimates), *counts]
+    return [*estimate_rows(model.validation.estimates), *counts]

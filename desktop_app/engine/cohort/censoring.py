@@ -52,7 +52,8 @@ class FollowUp:
                 subject,
                 f"Only {reached.sum():,} of {len(reached):,} patients were followed to the horizon of "
                 f"{self.horizon:g}, which is too few to stand in for the others.",
-                f"Choose an earlier horizon, and check its unit: half were followed to {np.median(self.times):.3g}.",
+                "Choose an earlier horizon, and check its unit: "
+                f"half were followed to {np.median(self.times):.3g}.",
             )
         if treated is None or np.isnan(treated).all():
             return weights

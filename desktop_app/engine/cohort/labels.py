@@ -1,15 +1,19 @@
 """From a table to each patient's outcome."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from desktop_app.engine.cohort.censoring import Floats, FollowUp
+from desktop_app.engine.cohort.cohort import Cohort
 from desktop_app.engine.cohort.column import Column, category_key
 from desktop_app.engine.cohort.flow import Flow
 from desktop_app.engine.cohort.outcome import Outcome, Task
-from desktop_app.engine.cohort.rules import Rule
+from desktop_app.engine.cohort.predictors import Coded
+from desktop_app.engine.cohort.rules import Rule, require_answers
 from desktop_app.engine.cohort.timing import event_follow_up, peak_follow_up, years_of
 from desktop_app.engine.errors import InputError
 from desktop_app.engine.spelling import listed
@@ -28,6 +32,14 @@ class Labels:
     targets: Floats
     """(rows, names): 1 or 0, or the value of a continuous outcome."""
     weights: Floats
+
+    def cohort(self, coded: Sequence[Coded] = (), patients: NDArray[np.intp] | None = None) -> Cohort:
+        """By default each row is a patient of their own."""
+        rows = len(self.targets)
+        values = np.column_stack([np.empty((rows, 0)), *(column for _, column in coded)])
+        patients = np.arange(rows) if patients is None else patients
+        predictors = tuple(predictor for predictor, _ in coded)
+        return Cohort(predictors, values, self.targets, self.weights, patients, self.task, self.names)
 
 
 def task_of(outcome: Outcome, column: Column) -> Task:
@@ -66,6 +78,7 @@ def _events(outcome: Outcome, column: Column) -> Floats:
 def _classes(column: Column, flow: Flow) -> Labels:
     if column.kind == "number":
         column.numbers()
+    require_answers(column)
     classes = np.array(column.categories())
     classes = classes[flow.leave_out(classes == "", NO_OUTCOME)]
     counts = Counter(classes.tolist())

@@ -21,7 +21,7 @@ RuleText = Annotated[str, AfterValidator(_rule)]
 
 
 class Peak(Settings):
-    """The worst grade over a window of visits. A long table has a row a visit, timed by the outcome's `time`."""
+    """The worst grade over a window of visits. A long table has a row a visit, timed by `time`."""
 
     window: tuple[float, float]
     visits: dict[str, float] = Field(default_factory=dict)
@@ -65,7 +65,7 @@ class Outcome(Settings):
             + wide
             != 1,
             "'time' and 'horizon' go together.": not self.peak and bool(self.time) != bool(self.horizon),
-            "'peak' needs 'time' for a long table, and takes no 'horizon', 'event_time' or 'competing'.": self.peak
+            "'peak' needs 'time' or 'visits', and takes no 'horizon', 'event_time' or 'competing'.": self.peak
             and (wide == bool(self.time) or self.horizon or self.event_time or self.competing),
             "'start', 'event_time' and 'competing' need 'time'.": not self.time
             and (self.start or self.event_time or self.competing),

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from desktop_app.engine.cohort import dates, numbers
 from desktop_app.engine.cohort.column import Cell, Column, category_key, text_of
 from desktop_app.engine.errors import InputError
-from desktop_app.engine.spelling import listed
+from desktop_app.engine.spelling import key, listed
 
 COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "==": operator.eq,
@@ -32,6 +32,15 @@ def _date(text: str) -> date | None:
     """None unless it can be read one way only."""
     readings = {dates.parse(text, order) for order in dates.ORDERS} - {None}
     return readings.pop() if len(readings) == 1 else None
+
+
+def require_answers(column: Column, named: str = "") -> None:
+    """An `unknown` must not be read as a no. A value that a rule names is known to be a category."""
+    if doubtful := [text for text in column.doubtful() if key(text) not in map(key, named.split("|"))]:
+        remedy = "Say which in the table preview, or under [reading.values]."
+        raise InputError(
+            column.subject, f"{listed(doubtful)} could be a category or a missing value.", remedy
+        )
 
 
 @dataclass(frozen=True)
@@ -89,6 +98,7 @@ class Rule:
         elif self.ordered or (column.kind == "number" and all(map(numbers.is_number, wanted))):
             values = ["" if np.isnan(number) else number for number in column.numbers().tolist()]
         else:
+            require_answers(column, self.value)
             values = list(column.categories())
             present = sorted(set(column.categories()) - {""})
             keys = set(map(category_key, present))

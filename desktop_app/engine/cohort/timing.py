@@ -16,10 +16,6 @@ from desktop_app.engine.spelling import key
 DAYS_A_YEAR = 365.25
 
 
-def _dates_in_years(column: Column) -> Floats:
-    return 1970 + (column.dates() - np.datetime64("1970-01-01")) / np.timedelta64(1, "D") / DAYS_A_YEAR
-
-
 def _holds_dates(column: Column) -> bool:
     """Dates written as 20240131 look like numbers."""
     return column.kind != "number" or bool(np.nanmax(column.numbers(), initial=0) > 19000000)
@@ -27,13 +23,18 @@ def _holds_dates(column: Column) -> bool:
 
 def years_of(column: Column) -> Floats:
     """A column of dates or of calendar years, as years. NaN where missing."""
-    return _dates_in_years(column) if _holds_dates(column) else column.numbers()
+    if not _holds_dates(column):
+        return column.numbers()
+    days = column.dates()
+    years = days.astype("datetime64[Y]")
+    since = (days - years) / np.timedelta64(1, "D")
+    return 1970 + years.astype(float) + since / DAYS_A_YEAR
 
 
 def _times(outcome: Outcome, table: Table, name: str) -> Floats:
     column = table.column(name)
     if outcome.start:
-        return _dates_in_years(column) - _dates_in_years(table.column(outcome.start))
+        return (column.dates() - table.column(outcome.start).dates()) / np.timedelta64(1, "D") / DAYS_A_YEAR
     if _holds_dates(column) and column.kind != "text":
         raise InputError(column.subject, "It holds dates, and not times.", "Name the 'start' date as well.")
     return column.numbers()
@@ -86,7 +87,7 @@ def peak_follow_up(outcome: Outcome, flow: Flow) -> FollowUp:
 
 
 def _long_visits(outcome: Outcome, flow: Flow, rules: tuple[Rule, Rule]) -> list[Floats]:
-    """Times and each rule's result as (patients, visits). A patient's earliest row stays, for the predictors."""
+    """Times and each rule's result as (patients, visits). A patient's earliest row gives the predictors."""
     assert outcome.column and outcome.time
     if not flow.id_column:
         raise InputError(

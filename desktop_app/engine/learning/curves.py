@@ -13,7 +13,7 @@ THRESHOLDS = 60
 
 
 def _banded(held: HeldOut, label: int, curve: Callable[[Floats, Floats], Floats]) -> list[Floats]:
-    """The mean, low and high of `curve`, which turns risks and weights (samples, rows) to (samples, points)."""
+    """The mean, low and high of `curve`, which turns risks and weights to (samples, points)."""
     drawn = np.array(held.each_repeat(lambda risks, weights, _: curve(risks[:, label], weights)))
     return [drawn[:, 0].mean(axis=0), *np.percentile(drawn[:, 1:], [2.5, 97.5], axis=(0, 1))]
 

@@ -59,7 +59,7 @@ class HeldOut:
 
     @cached_property
     def _weights(self) -> list[Floats]:
-        """Each repeat gets its own resamples of the patients, so an interval spans the choice of folds too."""
+        """Each repeat resamples the patients anew, so an interval spans the choice of folds too."""
         repeats, testing = len(self.predicted), self.testing
         counts = bootstrap_counts(testing, repeats * -(-SAMPLES // repeats), seed=1)
         return [
@@ -80,7 +80,7 @@ class HeldOut:
         return {name: np.array([repeat[name] for repeat in repeats]) for name in repeats[0]}
 
     def discrimination(self, other: Floats | None = None) -> Floats:
-        """The AUC or R², averaged over the labels. `other` are different predictions for the same patients."""
+        """The AUC or R², averaged over the labels. `other` are other predictions for the same patients."""
 
         def measure(predicted: Floats, weights: Floats, folds: np.ndarray) -> Floats:
             pairs, continuous = zip(predicted.T, self.testing.targets.T, strict=True), self.testing.continuous

@@ -82,7 +82,7 @@ def _reading(curve: Sequence[CurvePoint], continuous: bool) -> Reading:
 
 
 def _leading(cohort: Cohort, final: Sequence[Fit], counts: Counter[int]) -> list[int]:
-    """The predictors worth shuffling: the most often kept, and among equals those that go most with the risk."""
+    """The predictors worth shuffling: the most often kept, then those that go most with the risk."""
     risks = risks_of(final, cohort, cohort.values)
     centred = np.nan_to_num(cohort.values - np.nanmean(cohort.values, axis=0))
     along = np.abs((risks - risks.mean(axis=0)).T @ centred).max(axis=0) / (centred.std(axis=0) + 1e-300)

@@ -15,11 +15,18 @@ def log_loss(scores: Floats, outcomes: Floats, weights: Floats) -> float:
     return float(weights @ (np.maximum(scores, 0) + np.log1p(np.exp(-np.abs(scores))) - outcomes * scores))
 
 
-def solve(design: Floats, outcomes: Floats, weights: Floats, penalties: Floats, start: Floats) -> Floats:
-    """Minimise the weighted log loss of `design @ beta`, plus `penalties @ beta**2 / 2`."""
+def solve(
+    design: Floats,
+    outcomes: Floats,
+    weights: Floats,
+    penalties: Floats,
+    start: Floats,
+    offset: Floats | float = 0.0,
+) -> Floats:
+    """Minimise the weighted log loss of `design @ beta + offset`, plus `penalties @ beta**2 / 2`."""
 
     def objective(beta: Floats) -> tuple[float, Floats]:
-        scores = design @ beta
+        scores = design @ beta + offset
         return log_loss(scores, outcomes, weights) + float(penalties @ beta**2) / 2, scores
 
     beta, ridge = start, np.diag(penalties + 1e-12)

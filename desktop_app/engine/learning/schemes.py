@@ -124,7 +124,7 @@ def _once(words: str, training: Cohort, source: Cohort, tested: Places, developm
 def _temporal(scheme: Scheme, cohort: Cohort, years: np.ndarray) -> Design:
     """A patient counts from their first row. One with no date is neither trained nor tested on."""
     first = np.full(cohort.patients.max() + 1, np.nan)
-    np.fmin.at(first, cohort.patients, np.floor(years + 1e-3))
+    np.fmin.at(first, cohort.patients, np.floor(years))
     years = first[cohort.patients]
     known = np.unique(years[~np.isnan(years)])
     if len(known) < 2:

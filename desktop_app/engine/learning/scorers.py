@@ -77,7 +77,7 @@ class KernelScorer:
 
 @dataclass(frozen=True, eq=False)
 class TreeScorer:
-    """Sums of trees. A row goes to the first child if its feature, in single precision, is at most the threshold."""
+    """Sums of trees. A row takes the first child if its feature, as a float32, is at most the threshold."""
 
     features: Array
     """For each node, or -1 at a leaf."""

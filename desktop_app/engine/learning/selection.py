@@ -57,7 +57,7 @@ def _correlations(examples: Examples) -> Floats:
 
 
 def _chi_squares(examples: Examples) -> Floats:
-    """Minus the log p-value of Pearson's test, with numbers cut at their quartiles and outcomes at their mean."""
+    """Minus the log p-value of Pearson's test, with features cut at quartiles and outcomes at the mean."""
     from scipy.stats import chi2
 
     features, weights = examples.features, examples.weights / examples.weights.mean()

@@ -97,10 +97,7 @@ def validate(
     trials, (predicted, *by_learner) = _run(plan, method, progress.part(0, share))
     held = _held_out(plan, predicted)
     widening = SHARED_TRAINING if len(plan.folds) > 1 else 1.0
-    samples = [held.measured(label) for label in range(len(plan.testing.labels))]
-    by_label = [_estimates(each, widening) for each in samples]
-    averaged = {name: np.mean([each[name] for each in samples], axis=0) for name in samples[0]}
-    estimates = _estimates(averaged | _accuracies(held), widening)
+    estimates, by_label = summarise(held, widening)
     words, findings = plan.words, []
     if plan.counts is not None:
         corrected = _correct_optimism(plan, final, predicted, by_label)
@@ -144,6 +141,15 @@ def validate(
         ),
     )
     return validation, trials, findings
+
+
+def summarise(held: HeldOut, widening: float = 1.0) -> tuple[dict[str, Estimate], list[dict[str, Estimate]]]:
+    """The measures averaged over the labels, and each label's own."""
+    samples = [held.measured(label) for label in range(len(held.testing.labels))]
+    averaged = {name: np.mean([each[name] for each in samples], axis=0) for name in samples[0]}
+    return _estimates(averaged | _accuracies(held), widening), [
+        _estimates(each, widening) for each in samples
+    ]
 
 
 def _run(plan: Design, method: Method, progress: Progress) -> tuple[list[Trial], list[list[Floats]]]:
@@ -217,7 +223,7 @@ def _accuracies(held: HeldOut) -> dict[str, Floats]:
 def _correct_optimism(
     plan: Design, final: Sequence[Fit], predictions: list[Floats], by_label: list[dict[str, Estimate]]
 ) -> list[dict[str, Estimate]]:
-    """Harrell's: the apparent figure, less how much better each sample's model did on its sample than on all."""
+    """Harrell's: the apparent figure, less how much better each model did on its sample than on all."""
     assert plan.counts is not None
     cohort, corrected = plan.testing, []
     apparent = risks_of(final, cohort, cohort.values)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import tomli_w
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError, model_validator
 
 from desktop_app.engine.cohort.outcome import Outcome
 from desktop_app.engine.cohort.reading import Reading
@@ -32,7 +32,7 @@ DVH_LEVELS = (2, *range(5, 100, 5), 98)
 _WHOLE_DVH = re.compile(r"(.+) DVH( (?:EQD2|BED)\(.+\))?", re.IGNORECASE)
 
 
-def _expanded(names: tuple[str, ...]) -> tuple[str, ...]:
+def whole_dvhs_expanded(names: tuple[str, ...]) -> tuple[str, ...]:
     """`Rectum DVH` stands for the doses to 2%, 5%, 10% and so on of that structure."""
     expanded = []
     for name in map(str.strip, names):
@@ -47,7 +47,7 @@ def _criteria(texts: tuple[str, ...]) -> tuple[str, ...]:
     return texts
 
 
-Predictors = Annotated[Names, Field(min_length=1), AfterValidator(_expanded)]
+Predictors = Annotated[Names, Field(min_length=1), AfterValidator(whole_dvhs_expanded)]
 Criteria = Annotated[Names, AfterValidator(_criteria)]
 Learners = Annotated[
     tuple[Learner, ...],
@@ -142,8 +142,13 @@ class Recipe(Settings):
 
 
 def make_recipe(given: dict[str, Any], subject: str = "Recipe") -> Recipe:
+    return make_section(Recipe, given, subject)
+
+
+def make_section(kind: Any, given: object, subject: str = "Recipe") -> Any:
+    """A recipe or any part of one, with its faults in plain words."""
     try:
-        return Recipe.model_validate(given)
+        return TypeAdapter(kind).validate_python(given)
     except ValidationError as problem:
         faults = problem.errors()
         faults = [fault for fault in faults if fault["type"] != "too_short"] or faults

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from desktop_app import product_version
-from desktop_app.engine.cohort.checks import check_cohort
+from desktop_app.engine.cohort.checks import check_cohort, require_enough
 from desktop_app.engine.cohort.cohort import Cohort
 from desktop_app.engine.cohort.predictors import NOT_RECORDED
 from desktop_app.engine.cohort.table import Table
@@ -18,12 +18,13 @@ from desktop_app.engine.errors import InputError
 from desktop_app.engine.findings import Finding
 from desktop_app.engine.learning.fitting import Fit, fit
 from desktop_app.engine.learning.insight import find_insight
+from desktop_app.engine.learning.learners.lkb import volume_shares
 from desktop_app.engine.learning.resampling import bootstrap_counts
 from desktop_app.engine.learning.schemes import Design, design
 from desktop_app.engine.learning.uncertainty import bootstrap
 from desktop_app.engine.learning.validation import validate
 from desktop_app.engine.progress import SILENT, Progress
-from desktop_app.engine.spelling import key
+from desktop_app.engine.spelling import key, listed
 from desktop_app.engine.study.model import Model
 from desktop_app.engine.study.recipe import Recipe
 from desktop_app.engine.workflows.case_values import CaseSource, Wanted
@@ -57,7 +58,7 @@ def measure_cases(
     wanted = Wanted.among(recipe.predictors, recipe.aliases)
     if source is None or not wanted.metrics:
         return None, []
-    return source.measure(wanted, table.ids(recipe.id or table.id_column()), progress)
+    return source.measure(wanted, table.ids(table.id_column(recipe.id)), progress)
 
 
 def check_recipe_fits(recipe: Recipe, cohort: Cohort) -> None:
@@ -76,6 +77,8 @@ def check_recipe_fits(recipe: Recipe, cohort: Cohort) -> None:
         raise InputError(
             cohort.labels[0], "It is continuous, so it has no classes to balance and no LKB model."
         )
+    if any(each.kind == "lkb" for each in recipe.learner):
+        volume_shares([predictor.name for predictor in cohort.predictors])
 
 
 def train(
@@ -87,10 +90,9 @@ def train(
 ) -> Training:
     """`cases` are those of `source`, measured."""
     prepared = training_table(recipe, table, cases)
-    cohort, order = prepared.cohort.shuffled(recipe.seed)
-    check_recipe_fits(recipe, cohort)
-    findings = check_cohort(cohort, recipe.validation.folds)
-    plan, tested, about_tested = _design(recipe, prepared, cohort, order)
+    check_recipe_fits(recipe, prepared.cohort)
+    findings = check_cohort(prepared.cohort, recipe.validation.folds)
+    plan, tested, about_tested = _design(recipe, prepared, source, progress.part(0, 0.02))
     method, development = recipe.method(), plan.development
     progress.update(0, "fitting")
     fits = [fit(head, method, progress) for head in development.heads()]
@@ -106,7 +108,7 @@ def train(
     ]
     fractions_gy = [case.fraction_gy for case in prepared.cases if case.fraction_gy]
     model = Model(
-        recipe=recipe.model_copy(update={"id": prepared.flow.id_column}),
+        recipe=recipe.model_copy(update={"id": prepared.flow.id_column, "aliases": _aliases(recipe, source)}),
         cohort=kept,
         fits=tuple(fits),
         refits=tuple(refits),
@@ -114,7 +116,7 @@ def train(
         insight=insight,
         sigmas=(),
         flow=tuple(prepared.flow.steps),
-        candidate_parameters=cohort.parameters,
+        candidate_parameters=prepared.cohort.parameters,
         fraction_range_gy=(min(fractions_gy), max(fractions_gy)) if fractions_gy else None,
         synthetic=table.synthetic or any(case.synthetic for case in prepared.cases),
         trained_on=date.today(),
@@ -126,15 +128,38 @@ def train(
     return Training(model, (*prepared.findings, *about_tested, *model.findings))
 
 
+def _aliases(recipe: Recipe, source: CaseSource | None) -> dict[str, tuple[str, ...]]:
+    """The recipe's, and the local names that a study maps to the model's structures."""
+    used = {key(structure) for structure, _ in Wanted.among(recipe.predictors, {}).metrics.values()}
+    aliases, spelled = dict(recipe.aliases), {key(name): name for name in recipe.aliases}
+    for name, local in (source.aliases() if source else {}).items():
+        if key(name) in used:
+            name = spelled.get(key(name), name)
+            aliases[name] = tuple(dict.fromkeys((*aliases.get(name, ()), *local)))
+    return aliases
+
+
+def check_design(
+    recipe: Recipe, prepared: TrainingTable, source: CaseSource | None, progress: Progress
+) -> None:
+    """Raise now for whatever would stop the validation later."""
+    require_enough(prepared.cohort, folds=recipe.validation.folds)
+    plan, tested, _ = _design(recipe, prepared, source, progress)
+    _subgroups(recipe, plan.testing, tested)
+
+
 def _design(
-    recipe: Recipe, prepared: TrainingTable, cohort: Cohort, order: np.ndarray
+    recipe: Recipe, prepared: TrainingTable, source: CaseSource | None, progress: Progress
 ) -> tuple[Design, Table, list[Finding]]:
-    """The design, the table's rows for the patients whom it tests, and any findings about an external table."""
+    """The design, the rows of the patients whom it tests, and any findings about an external table."""
     scheme, table = recipe.validation, prepared.flow.table
+    cohort, order = prepared.cohort.shuffled(recipe.seed)
     if scheme.table:
-        external = other_cohort(
-            recipe, cohort, read_table(Path(scheme.table), recipe.reading.for_another_file())
-        )
+        other = read_table(Path(scheme.table), recipe.reading.for_another_file())
+        lacking = any(each.source == "dicom" and each.name not in other for each in cohort.predictors)
+        cases, _ = measure_cases(recipe, other, source if lacking else None, progress)
+        external = other_cohort(recipe, cohort, other, cases or None)
+        _refuse_overlap(prepared, external)
         return design(scheme, cohort, external=external.cohort), external.flow.table, external.findings
     by = None
     if scheme.kind == "temporal":
@@ -143,6 +168,18 @@ def _design(
         by = np.array([name or NOT_RECORDED for name in table.column(scheme.column).categories()])[order]
     plan = design(scheme, cohort, by)
     return plan, table.only(order[plan.tested].tolist()), []
+
+
+def _refuse_overlap(own: TrainingTable, external: TrainingTable) -> None:
+    """Two hospitals may use the same ids, so only a patient with the same values too counts as shared."""
+    first, second = (
+        {(key(id_), row.tobytes()): id_ for id_, row in zip(each.flow.ids, each.cohort.values, strict=True)}
+        for each in (own, external)
+    )
+    shared = [id_ for patient, id_ in second.items() if patient in first]
+    if shared and (any(each.continuous for each in own.cohort.predictors) or len(shared) == len(second)):
+        cause = f"It is not external: the model is trained on {listed(shared)} too."
+        raise InputError(external.flow.table.name, cause, "Remove those patients from one of the tables.")
 
 
 def _subgroups(recipe: Recipe, testing: Cohort, rows: Table) -> dict[str, np.ndarray]:
@@ -175,7 +212,7 @@ def _subgroups(recipe: Recipe, testing: Cohort, rows: Table) -> dict[str, np.nda
 
 
 def _selected(cohort: Cohort, fits: Sequence[Fit]) -> tuple[Cohort, list[Fit]]:
-    """The cohort and its fits without the predictors that selection dropped, which new patients need not have."""
+    """Both without the predictors that selection dropped, which new patients need not have."""
     kept = sorted({owner for each in fits for owner in each.preparation.owners.tolist()})
     return cohort.columns(kept), [
         replace(each, preparation=each.preparation.renumbered(kept)) for each in fits

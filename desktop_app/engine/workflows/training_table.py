@@ -40,13 +40,15 @@ def eligible_rows(
     for word, texts in (("Not included", include), ("Not eligible", eligibility)):
         for criterion in map(Criterion.parse, texts):
             flow.leave_out(
-                criterion.rule.apply(flow.table.column(criterion.column)) != 1, f"{word}: needs {criterion}"
+                criterion.rule.apply(flow.table.column(criterion.column)) != 1, f"{word} (needs {criterion})"
             )
     return flow
 
 
-def training_table(recipe: Recipe, table: Table, cases: Cases | None = None) -> TrainingTable:
-    """With `cases`, dose predictors come from DICOM."""
+def training_table(
+    recipe: Recipe, table: Table, cases: Cases | None = None, unmeasured: bool = False
+) -> TrainingTable:
+    """With `cases`, dose predictors come from DICOM. If `unmeasured`, they are left empty, to be counted."""
     flow = eligible_rows(table, recipe.id, recipe.eligibility, recipe.include)
     if cases is not None:
         _join(flow, cases)
@@ -76,21 +78,12 @@ def training_table(recipe: Recipe, table: Table, cases: Cases | None = None) -> 
     for name in recipe.predictors:
         if role := reserved.get(key(reader.source(name))):
             raise InputError(name, f"It is {role}, so it cannot be a predictor.")
-    predictors, columns = zip(*map(reader.read, recipe.predictors), strict=True)
+    coded = [reader.read(name, unmeasured) for name in recipe.predictors]
     _, patients = np.unique(keys, return_inverse=True)
     if repeats := len(keys) - patients.max() - 1:
         cause = f"It repeats a patient's id in {counted(repeats, 'row')}. A patient's rows stay in one fold."
         findings.append(info(table.name, cause))
-    cohort = Cohort(
-        predictors,
-        np.column_stack(columns),
-        labels.targets,
-        labels.weights,
-        patients,
-        labels.task,
-        labels.names,
-    )
-    return TrainingTable(cohort, flow, measured, findings)
+    return TrainingTable(labels.cohort(coded, patients), flow, measured, findings)
 
 
 def _join(flow: Flow, cases: Cases) -> None:
@@ -115,7 +108,9 @@ class _Reader:
     def source(self, name: str) -> str:
         return self._columns.get(key(name), name)
 
-    def read(self, name: str) -> Coded:
+    def read(self, name: str, unmeasured: bool) -> Coded:
+        if unmeasured and self.source(name) not in self._table and split_predictor(name):
+            return Predictor(name, "dicom"), np.full(len(self._table.rows), np.nan)
         return self._dose(name) if self._cases and name in self._cases[0].readings else self._clinical(name)
 
     def _clinical(self, name: str) -> Coded:
@@ -155,7 +150,7 @@ class _Reader:
 
 
 def other_cohort(recipe: Recipe, like: Cohort, table: Table, cases: Cases | None = None) -> TrainingTable:
-    """Another table's patients, coded as a model's cohort is. One with a category that it lacks is left out."""
+    """Another table's patients, coded as a model's cohort is. One with an unseen category is left out."""
     names = [predictor.name for predictor in like.predictors]
     own = {
         "predictors": tuple(names),
@@ -180,7 +175,8 @@ def other_cohort(recipe: Recipe, like: Cohort, table: Table, cases: Cases | None
     staying = found.flow.leave_out(unseen, "A category that the model's cohort lacks")
     if unseen.any():
         which = listed(name for name, column in zip(names, values.T, strict=True) if np.isinf(column).any())
-        cause = f"{counted(int(unseen.sum()), 'row')} left out for a category that the cohort lacks, in {which or 'the outcome'}."
+        rows = counted(int(unseen.sum()), "row")
+        cause = f"{rows} left out for a category that the cohort lacks, in {which or 'the outcome'}."
         found.findings.append(warning(table.name, cause))
     recoded = replace(cohort, predictors=like.predictors, values=values, targets=targets, labels=like.labels)
     return replace(found, cohort=recoded.rows(staying))

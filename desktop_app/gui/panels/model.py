@@ -1,21 +1,25 @@
 """What a model is, and how well it validated."""
 
 from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPlainTextEdit, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QHBoxLayout, QPlainTextEdit, QTabWidget, QVBoxLayout, QWidget
 
 from desktop_app.engine.findings import Finding, Severity
+from desktop_app.engine.progress import Progress
 from desktop_app.gui.state.app import State
 from desktop_app.gui.state.jobs import JobRunner
-from desktop_app.gui.widgets.charts import exportable
 from desktop_app.gui.widgets.dialogs import ask_to_save
-from desktop_app.gui.widgets.table import Table
+from desktop_app.gui.widgets.forms import narrow_combo
 from desktop_app.gui.widgets.text import Hinted, Label
-from desktop_app.plots.validation import CalibrationChart, RocChart
 
 if TYPE_CHECKING:
     from desktop_app.engine.study.model import Model
+    from desktop_app.gui.panels.model_tabs import Tab
+    from desktop_app.report.model_figures import Figures
 
 NO_MODEL = "No model yet. Open an outcomes table and choose Train model, or open a saved model."
 
@@ -27,52 +31,102 @@ def ask_to_save_model(parent: QWidget, state: State, model: "Model") -> None:
     )
 
 
+def ask_to_save_report(parent: QWidget, jobs: JobRunner, model: "Model") -> None:
+    from desktop_app.report.model_figures import every_labels_figures
+    from desktop_app.report.model_pdf import model_report
+
+    def prepare(path: Path) -> None:
+        jobs.submit(
+            f"report {path}",
+            "Drawing the report",
+            partial(every_labels_figures, model),
+            lambda figures: jobs.save(path, partial(model_report(figures).save, path)),
+        )
+
+    ask_to_save(parent, "Save the TRIPOD+AI report", "model report", {"pdf": "PDF report"}, prepare)
+
+
 class ModelView(Hinted):
-    def __init__(self, jobs: JobRunner, hint: str) -> None:
+    threshold_chosen = Signal(float)
+
+    def __init__(self, jobs: JobRunner, hint: str, retrains: bool = False) -> None:
         super().__init__(QWidget(), hint)
+        self._jobs, self._empty, self._retrains = jobs, hint, retrains
+        self._key = f"figures {id(self)}"
+        self._model: Model | None = None
         self.title = Label(role="heading")
+        self.label = narrow_combo("Class or label", "The class or label to show", letters=14)
+        self.label.activated.connect(self._work_out)
         self.synthetic = Label("Synthetic", "badge", wrap=False)
-        self.summary = Label()
-        self.roc = exportable(RocChart(), "ROC curve")
-        self.calibration = exportable(CalibrationChart(), "Calibration")
-        self.measures = Table(jobs, "Validation", ".3f")
+        self.summary, self.warnings = Label(), Label(role="note")
+        self.book = QTabWidget(documentMode=True)
+        self.tabs: dict[str, Tab] = {}
         self.notes = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.notes.setAccessibleName("About the model")
+        self.notes.setAccessibleName("Findings about the model")
+        self.book.addTab(self.notes, "Findings")
         heading = QHBoxLayout()
         heading.addWidget(self.title, 1)
+        heading.addWidget(self.label)
         heading.addWidget(self.synthetic)
-        grid = QGridLayout(self.content)
-        grid.setContentsMargins(4, 4, 4, 4)
-        grid.addLayout(heading, 0, 0, 1, 2)
-        grid.addWidget(self.summary, 1, 0, 1, 2)
-        parts: list[QWidget] = [self.roc, self.calibration, self.measures, self.notes]
-        for place, widget in enumerate(parts):
-            grid.addWidget(widget, 2 + place // 2, place % 2)
-            grid.setColumnStretch(place % 2, 1)
-        for widget in (self.measures, self.notes):
-            widget.setFixedHeight(6 * (self.fontMetrics().height() + 6) + 8)
+        column = QVBoxLayout(self.content)
+        column.setContentsMargins(4, 4, 4, 4)
+        column.addLayout(heading)
+        for widget in (self.summary, self.warnings):
+            column.addWidget(widget)
+        column.addWidget(self.book, 1)
 
     def show_model(self, model: "Model | None", findings: Sequence[Finding] | None = None) -> None:
+        self._jobs.drop(self._key)
+        self._model = model
+        self.show_hint(self._empty if model is None else "Drawing the results…")
         if model is None:
-            self.setCurrentWidget(self.hint)
             return
-        from desktop_app.report.documents import validation_rows
-        from desktop_app.report.wording import model_words
-
-        self.title.setText(f"Risk of {model.recipe.outcome}")
+        found = model.findings if findings is None else findings
+        serious = [f"▲ {each}" for each in found if each.severity is not Severity.INFO]
+        lesser = [str(each) for each in found if each.severity is Severity.INFO]
+        more = f" See Findings for {len(serious) - 1} more." * (len(serious) > 1)
+        self.warnings.say("".join(serious[:1]) + more)
+        self.notes.setPlainText("\n\n".join(serious + lesser) or "There are no findings about this model.")
+        self.label.clear()
+        self.label.addItems(model.cohort.labels)
+        self.label.setVisible(len(model.cohort.labels) > 1)
         self.synthetic.setVisible(model.synthetic)
-        self.summary.setText(f"{model_words(model)} Method: {model.validation.method}.")
-        self.roc.draw(model.validation)
-        self.calibration.draw(model.validation)
-        header, *rows = validation_rows(model.validation.estimates)
-        self.measures.fill([str(title) for title in header], rows)
-        found = sorted(
-            model.findings if findings is None else findings, key=lambda f: f.severity is Severity.INFO
+        self._work_out()
+
+    def stop(self) -> None:
+        self._jobs.drop(self._key)
+
+    def _work_out(self) -> None:
+        model, label = self._model, self.label.currentIndex()
+
+        def work(progress: Progress) -> "Figures":
+            from desktop_app.report.model_figures import model_figures
+
+            assert model
+            return model_figures(model, label, progress)
+
+        self._jobs.submit(
+            self._key, "Drawing the results", work, self._draw, lambda found: self.show_hint(str(found))
         )
-        lines = [f"{'' if each.severity is Severity.INFO else '▲ '}{each}" for each in found]
-        lines += [
-            f"{predictor.name}: " + (f"σ {sigma.value:.3g}, " * predictor.continuous) + f"{sigma.source}."
-            for predictor, sigma in zip(model.cohort.predictors, model.sigmas, strict=True)
-        ]
-        self.notes.setPlainText("\n".join(lines))
+
+    def _draw(self, figures: "Figures") -> None:
+        from desktop_app.report.wording import model_words, title
+
+        if not self.tabs:
+            self._add_tabs()
+        self.title.setText(title(figures.model))
+        self.summary.setText(f"{model_words(figures.model)} Method: {figures.model.validation.method}.")
+        for tab in self.tabs.values():
+            self.book.setTabVisible(self.book.indexOf(tab), tab.draw(figures))
         self.show_content()
+
+    def _add_tabs(self) -> None:
+        from desktop_app.gui.panels.model_tabs import TABS, ThresholdTab
+
+        for place, kind in enumerate(TABS):
+            tab = self.tabs[kind.title] = kind(self._jobs)
+            self.book.insertTab(place, tab, kind.title)
+            if isinstance(tab, ThresholdTab) and self._retrains:
+                tab.use.show()
+                tab.chosen.connect(self.threshold_chosen)
+        self.book.setCurrentIndex(0)

@@ -1,104 +1,114 @@
 """The wizard's page for what is predicted."""
 
-import re
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QHBoxLayout
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QGroupBox, QHBoxLayout, QLineEdit, QVBoxLayout
 
-from desktop_app.engine.cohort.rules import COMPARISONS, Rule
+from desktop_app.engine.cohort.checks import require_enough
+from desktop_app.engine.cohort.labels import Labels, read_labels
+from desktop_app.engine.cohort.outcome import Outcome
 from desktop_app.engine.errors import InputError
+from desktop_app.engine.progress import Progress
 from desktop_app.engine.spelling import percent
+from desktop_app.engine.study.recipe import make_section
 from desktop_app.gui.state.app import State
-from desktop_app.gui.widgets.forms import narrow_combo
 from desktop_app.gui.widgets.text import Label
 from desktop_app.gui.wizards.draft import Draft, Page
+from desktop_app.gui.wizards.fields import NumberField
+from desktop_app.gui.wizards.outcome_form import OutcomeForm
+from desktop_app.report.model_tables import flow_words
 
-LIKELY = re.compile("outcome|event|toxic|grade|status|binary|class|dea[dt]|recur|bleed", re.IGNORECASE)
-WORDS = ("is", "is not", "is at least", "is more than", "is at most", "is less than")
-MOST_OFFERED = 30
+SCALE = "toxicity scale"
+
+
+def _summary(labels: Labels) -> str:
+    if labels.task == "continuous":
+        return "The median is {:.4g}, with quartiles {:.4g} and {:.4g}.".format(
+            *np.percentile(labels.targets, [50, 25, 75])
+        )
+    rates = np.average(labels.targets, axis=0, weights=labels.weights)
+    parts = [
+        f"{count:,.0f} ({percent(rate)})"
+        for count, rate in zip(labels.targets.sum(axis=0), rates, strict=True)
+    ]
+    if labels.task == "binary":
+        return f"Events: {parts[0]}{', the share allowing for censoring' * bool(np.ptp(labels.weights))}."
+    return "; ".join(f"{name}: {part}" for name, part in zip(labels.names, parts, strict=True)) + "."
 
 
 class OutcomePage(Page):
     def __init__(self, state: State, draft: Draft) -> None:
-        guidance = "Choose the column to predict, and say which of its values count as the event."
-        super().__init__(state, draft, "Outcome", guidance)
-        header = draft.table.header
-        self.id_column = narrow_combo("Patient id", "Joins rows to DICOM cases", ["(none)", *header])
-        self.id_column.setCurrentText(draft.table.id_column() or "(none)")
-        self.column = narrow_combo("Outcome column", "The column that holds the outcome", header)
-        self.comparison = narrow_combo("Comparison", "How the value is compared", WORDS, letters=12)
-        self.value = narrow_combo("Value", "Choose a value, or type one")
-        self.value.setEditable(True)
-        self.count = Label()
-        self.harmful = QCheckBox("The event is bad news, such as toxicity or death")
-        self.harmful.setChecked(True)
-        self.threshold = QDoubleSpinBox(
-            maximum=99.9, decimals=1, suffix=" %", specialValueText="The cohort's average"
+        guidance = (
+            "Say what to predict. If patients were followed for different lengths of time, choose an event "
+            "by a horizon, so that short follow-up is not read as no event."
         )
-        self.threshold.setToolTip("The risk at which you would act")
-        rule = QHBoxLayout()
-        rule.addWidget(self.comparison)
-        rule.addWidget(self.value, 1)
-        form = QFormLayout(verticalSpacing=10)
-        form.addRow("&Patient id", self.id_column)
-        form.addRow("&Outcome", self.column)
-        form.addRow("Event if it", rule)
-        form.addRow("", self.count)
-        form.addRow("", self.harmful)
-        form.addRow("Risk &threshold", self.threshold)
-        self.body.addLayout(form)
-        self.column.setCurrentText(next(filter(LIKELY.search, header), header[-1]))
-        self.column.currentIndexChanged.connect(self._offer_values)
-        self.comparison.currentIndexChanged.connect(self._count)
-        self.value.currentTextChanged.connect(self._count)
-        self._offer_values()
+        super().__init__(state, draft, "Outcome", guidance)
+        given = draft.given
+        self.form = OutcomeForm(draft.table, given.get("outcome"))
+        self.harmful = QCheckBox("The event, or a high value, is &bad news")
+        self.harmful.setToolTip("Untick it for an outcome such as local control")
+        self.harmful.setChecked(given.get("outcome", {}).get("harmful", True))
+        threshold = given.get("threshold")
+        self.threshold = NumberField("Threshold", threshold and threshold * self._scale())
+        self.action = QLineEdit(
+            given.get("action") or "", placeholderText="Such as: replan to spare the rectum"
+        )
+        self.scale = QLineEdit(given.get("notes", {}).get(SCALE, ""), placeholderText="Such as: CTCAE 5.0")
+        self._threshold_title = Label(wrap=False)
+        use = QGroupBox("How it will be used")
+        column = QVBoxLayout(use)
+        self._use = QFormLayout(rowWrapPolicy=QFormLayout.RowWrapPolicy.WrapAllRows)
+        self._use.addRow(self.harmful)
+        self._use.addRow(self._threshold_title, self.threshold)
+        self._use.addRow("What is &done above the threshold", self.action)
+        self._use.addRow("Toxicity &scale", self.scale)
+        column.addLayout(self._use)
+        column.addWidget(
+            Label("A model can be approved only with a threshold and what is done above it.", "muted")
+        )
+        column.addStretch()
+        row = QHBoxLayout()
+        row.addWidget(self.form, 3)
+        row.addWidget(use, 2)
+        self.body.addLayout(row)
+        self.form.changed.connect(self.initializePage)
 
-    def _offer_values(self) -> None:
-        """The usual event: grade 2 or more, the higher of two codes, or the rarer of two words."""
-        column = self.draft.table.column_at(self.column.currentIndex())
-        texts = [text for text in column.categories() if text]
-        values = sorted(set(texts), key=lambda text: (len(text), text))[:MOST_OFFERED]
-        graded = column.kind == "number" and len(values) > 2
-        self.value.clear()
-        self.value.addItems(values)
-        self.comparison.setCurrentIndex(list(COMPARISONS).index(">=" if graded else "=="))
-        if column.kind == "number" and values:
-            self.value.setCurrentText("2" if graded and "2" in values else values[-1])
-        elif values:
-            self.value.setCurrentText("yes" if "yes" in values else min(values, key=texts.count))
-        self._count()
+    def _scale(self) -> int:
+        return 1 if self.form.kind.value == "continuous" else 100
 
-    def _rule(self) -> str:
-        return f"{list(COMPARISONS)[self.comparison.currentIndex()]} {self.value.currentText()}"
+    def initializePage(self) -> None:
+        risk = self._scale() == 100
+        self._threshold_title.setText("Risk threshold (%)" if risk else "Threshold, in the outcome's unit")
+        self.threshold.setPlaceholderText("The cohort's average" if risk else "None: make no call")
+        self._use.setRowVisible(self.threshold, self.form.kind.value != "multi-class")
+        self.preview(self._answers)
 
-    def _events(self) -> np.ndarray:
-        try:
-            rule = Rule.parse(self._rule())
-        except ValueError as problem:
-            raise InputError("Event", "Give a value. Only numbers can be more or less than one.") from problem
-        return rule.apply(self.draft.table.column(self.column.currentText()))
+    def _outcome(self) -> dict[str, Any]:
+        return self.form.answers() | {"harmful": self.harmful.isChecked()}
 
-    def _count(self) -> None:
-        try:
-            events = self._events()
-        except InputError as problem:
-            self.count.say(f"{problem.finding.cause} {problem.finding.remedy}", "caution")
-            return
-        known, having = int((~np.isnan(events)).sum()), int(np.nansum(events))
-        text = f"{having:,} of {known:,} rows have the event ({percent(having / max(known, 1))})."
-        blank = f" With no outcome, and left out: {len(events) - known:,}." * (known < len(events))
-        self.count.say(text + blank, "strong")
+    def _answers(self) -> Callable[[Progress], str]:
+        outcome, population = make_section(Outcome, self._outcome()), self.draft.population()
+        date = self.draft.given.get("date")
+
+        def count(_: Progress) -> str:
+            flow = population()
+            labels = read_labels(outcome, flow, date)
+            require_enough(labels.cohort())
+            return f"{_summary(labels)} {flow_words(flow.steps)}"
+
+        return count
 
     def store(self) -> None:
-        events = self._events()
-        if len(np.unique(events[~np.isnan(events)])) < 2:
-            raise InputError("Event", "Some patients must have it and some must not.")
+        threshold = None if self.form.kind.value == "multi-class" else self.threshold.number
+        if threshold is not None and self._scale() == 100 and not 0 < threshold < 100:
+            raise InputError("Threshold", f"It must be a risk between 0% and 100%, not {threshold:g}%.")
+        notes = self.draft.given.get("notes", {}) | {SCALE: self.scale.text().strip()}
         self.draft.given.update(
-            id=self.id_column.currentText() if self.id_column.currentIndex() else None,
-            threshold=self.threshold.value() / 100 or None,
-            outcome={
-                "column": self.column.currentText(),
-                "positive": self._rule(),
-                "harmful": self.harmful.isChecked(),
-            },
+            outcome=self._outcome(),
+            threshold=threshold and float(f"{threshold / self._scale():.15g}"),
+            action=self.action.text().strip() or None,
+            notes={name: note for name, note in notes.items() if note},
         )
+        self.check("Reading the outcome", self._answers())

@@ -1,10 +1,10 @@
 """The wizard's page for the model's inputs."""
 
-from collections import Counter
+from collections.abc import Callable
+from functools import partial
 
-from PySide6.QtCore import QSortFilterProxyModel, QStringListModel, Qt
+from PySide6.QtCore import QModelIndex, QSortFilterProxyModel, QStringListModel, Qt
 from PySide6.QtWidgets import (
-    QComboBox,
     QFormLayout,
     QGridLayout,
     QGroupBox,
@@ -13,23 +13,30 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QListView,
     QPushButton,
-    QTableWidget,
-    QTableWidgetItem,
+    QTableView,
     QVBoxLayout,
 )
 
-from desktop_app.engine.cohort.checks import check_cohort
-from desktop_app.engine.dosimetry.metrics import parse_metric, split_predictor
+from desktop_app.engine.cohort.labels import read_labels
+from desktop_app.engine.cohort.outcome import Outcome
+from desktop_app.engine.cohort.sample_size import needs_of
+from desktop_app.engine.cohort.suggestions import usable_columns
+from desktop_app.engine.dosimetry.metrics import parse_metric
 from desktop_app.engine.errors import InputError
 from desktop_app.engine.progress import Progress
-from desktop_app.engine.spelling import key
+from desktop_app.engine.spelling import counted, key
+from desktop_app.engine.study.recipe import make_recipe, whole_dvhs_expanded
 from desktop_app.engine.workflows.training_table import training_table
+from desktop_app.engine.workflows.wizard_inputs import ReadPredictors, read_predictors
 from desktop_app.gui.state.app import State
 from desktop_app.gui.widgets.forms import narrow_combo
 from desktop_app.gui.widgets.text import Label
-from desktop_app.gui.wizards.draft import Draft, Page
+from desktop_app.gui.wizards.chosen_predictors import NAME, USE, Chosen, ChosenPredictors, UseDelegate
+from desktop_app.gui.wizards.draft import AFTER_PREDICTORS, Draft, Page
+from desktop_app.gui.wizards.fields import Choice
+from desktop_app.report.model_tables import need_words
 
-NUMBER, CATEGORY, LOG = USES = ("Number", "Category", "ln(1 + x)")
+WHOLE_DVH = "The whole DVH"
 METRICS = (
     "Mean[Gy]",
     "Max[Gy]",
@@ -38,44 +45,37 @@ METRICS = (
     "D95%[Gy]",
     "V20Gy[%]",
     "V65Gy[%]",
-    "V65Gy[%] EQD2(3)",
     "Volume[cc]",
+    WHOLE_DVH,
 )
-NAME, SOURCE, USE = range(3)
+BASES: dict[object, str] = {"": "Physical dose", " EQD2(3)": "EQD2, α/β 3 Gy", " EQD2(10)": "EQD2, α/β 10 Gy"}
+CONVENTION = "contouring convention"
+RENAMING = (
+    "If a column holds a DVH metric, double-click its name above and write it like Mandible D30%[Gy]. "
+    "New patients then get it from their DICOM."
+)
+
+
+def _button(text: str, clicked: Callable[[], object]) -> QPushButton:
+    button = QPushButton(text, autoDefault=False)
+    button.clicked.connect(lambda: clicked())
+    return button
 
 
 class PredictorsPage(Page):
     def __init__(self, state: State, draft: Draft) -> None:
         guidance = (
-            "Add what is known before treatment. A few predictors chosen for a reason usually validate better "
-            "than many."
+            "Add what is known before treatment. A few predictors chosen for a reason usually validate "
+            "better than many."
         )
         super().__init__(state, draft, "Predictors", guidance)
-        self._read = False
-        self.chosen = QTableWidget(0, 3)
-        self.chosen.setAccessibleName("Chosen predictors")
-        self.chosen.setHorizontalHeaderLabels(["Predictor", "From", "Use as"])
-        self.chosen.horizontalHeader().setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
-        self.chosen.setColumnWidth(SOURCE, 150)
-        self.chosen.verticalHeader().hide()
-        self.chosen.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
-        self.chosen.setTabKeyNavigation(False)
-        self.remove = QPushButton("&Remove")
-        self.remove.clicked.connect(self._remove)
-        renaming = (
-            "If a column holds a DVH metric, double-click its name here and write it like Mandible D30%[Gy]. "
-            "New patients then get it from their DICOM."
-        )
+        self.chosen = ChosenPredictors(draft.table, draft.given)
+        self.chosen.modelReset.connect(self._count)
+        self.chosen.dataChanged.connect(self._count)
         grid = QGridLayout()
         grid.addWidget(self._columns_box(), 0, 0)
         grid.addWidget(self._metrics_box(), 1, 0)
-        right = QVBoxLayout()
-        right.addWidget(self.chosen)
-        below = QHBoxLayout()
-        below.addWidget(Label(renaming, "muted"), 1)
-        below.addWidget(self.remove)
-        right.addLayout(below)
-        grid.addLayout(right, 0, 1, 2, 1)
+        grid.addWidget(self._chosen_box(), 0, 1, 2, 1)
         grid.setColumnStretch(0, 2)
         grid.setColumnStretch(1, 3)
         self.body.addLayout(grid)
@@ -92,128 +92,157 @@ class PredictorsPage(Page):
         self.columns.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.columns.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.columns.doubleClicked.connect(self._add_columns)
-        self.add_columns = QPushButton("&Add columns")
-        self.add_columns.clicked.connect(self._add_columns)
+        self.add_columns, self.suggest = (
+            _button("&Add", self._add_columns),
+            _button("Add all &usable", self._suggest),
+        )
         box = QGroupBox("From the table")
-        column = QVBoxLayout(box)
-        for widget in (self.search, self.columns, self.add_columns):
-            column.addWidget(widget)
+        grid = QGridLayout(box)
+        grid.addWidget(self.search, 0, 0, 1, 2)
+        grid.addWidget(self.columns, 1, 0, 1, 2)
+        grid.addWidget(self.add_columns, 2, 0)
+        grid.addWidget(self.suggest, 2, 1)
         return box
 
     def _metrics_box(self) -> QGroupBox:
-        catalogue = self.state.patient.catalogue.value
-        sets = [case.structure_set for case in catalogue.cases if case.structure_set] if catalogue else []
-        counts = Counter(name for structures in sets for name in structures.names)
-        self.structure = narrow_combo(
-            "Structure", "The commonest come first", [n for n, _ in counts.most_common()]
-        )
+        structures, mixed = self.draft.structures, self.draft.mixed_fractionation
+        self.structure = narrow_combo("Structure", "The commonest come first", structures)
         self.dvh_metric = narrow_combo("Metric", "Choose one, or type any TG-263 metric", METRICS)
         self.dvh_metric.setEditable(True)
-        self.add_metric = QPushButton("Add &metric")
-        self.add_metric.clicked.connect(self._add_metric)
-        box = QGroupBox("From the open cases" if counts else "From cases (open a DICOM folder first)")
-        box.setEnabled(bool(counts))
+        self.basis = Choice("Dose basis", BASES, " EQD2(3)" * mixed)
+        self.add_metric = _button("Add &metric", self._add_metric)
+        box = QGroupBox("From the cases" if structures else "From cases (open DICOM or a study first)")
+        box.setEnabled(bool(structures))
         form = QFormLayout(box)
         form.addRow("&Structure", self.structure)
         form.addRow("Metric", self.dvh_metric)
+        form.addRow("Basis", self.basis)
+        if mixed:
+            form.addRow(Label("The dose per fraction varies, so EQD2 is the default.", "note"))
         form.addRow(self.add_metric)
         return box
 
+    def _chosen_box(self) -> QGroupBox:
+        self.list = QTableView(
+            showGrid=False, wordWrap=False, tabKeyNavigation=False, alternatingRowColors=True
+        )
+        self.list.setAccessibleName("Chosen predictors")
+        self.list.setModel(self.chosen)
+        self.list.setItemDelegateForColumn(USE, UseDelegate(self))
+        self.list.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.list.horizontalHeader().setDefaultSectionSize(140)
+        self.list.horizontalHeader().setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
+        self.list.verticalHeader().hide()
+        self.list.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
+        self.list.clicked.connect(self._edit_use)
+        self.remove = _button("&Remove", self._remove)
+        noted = self.draft.given.get("notes", {}).get(CONVENTION, "")
+        self.convention = QLineEdit(
+            noted, placeholderText="Contouring convention, for those who use the model"
+        )
+        self.convention.setAccessibleName("Contouring convention")
+        below = QHBoxLayout()
+        below.addWidget(Label(RENAMING, "muted"), 1)
+        below.addWidget(self.remove)
+        box = QGroupBox("Chosen")
+        column = QVBoxLayout(box)
+        column.addWidget(self.list)
+        column.addLayout(below)
+        column.addWidget(self.convention)
+        return box
+
+    def _edit_use(self, index: QModelIndex) -> None:
+        if index.column() == USE:
+            self.list.edit(index)
+
+    def _reserved(self) -> list[str]:
+        given = self.draft.given
+        return [*filter(None, [given["id"]]), *Outcome(**given["outcome"]).used_columns()]
+
     def initializePage(self) -> None:
-        taken = (self.draft.given["id"], self.draft.given["outcome"]["column"])
-        self._offered.setStringList([name for name in self.draft.table.header if name not in taken])
+        taken = set(map(key, self._reserved()))
+        self._offered.setStringList([name for name in self.draft.table.header if key(name) not in taken])
+        self._count()
 
-    def _cell(self, row: int, column: int) -> QTableWidgetItem:
-        cell = self.chosen.item(row, column)
-        assert cell
-        return cell
-
-    def _add(self, name: str, column: str | None, use: str) -> None:
-        row = self.chosen.rowCount()
-        if any(key(self._cell(at, NAME).text()) == key(name) for at in range(row)):
-            return
-        self.chosen.insertRow(row)
-        source = QTableWidgetItem(f"Column {column}" if column else "DICOM")
-        source.setData(Qt.ItemDataRole.UserRole, column)
-        source.setFlags(source.flags() & ~Qt.ItemFlag.ItemIsEditable)
-        uses = QComboBox()
-        uses.addItems([each for each in USES if column or each != CATEGORY])
-        uses.setCurrentText(use)
-        self.chosen.setItem(row, NAME, QTableWidgetItem(name))
-        self.chosen.setItem(row, SOURCE, source)
-        self.chosen.setCellWidget(row, USE, uses)
-        self.problem.say("")
+    def _add(self, rows: list[Chosen]) -> None:
+        self.chosen.replace([*self.chosen.rows, *rows])
 
     def _add_columns(self) -> None:
-        for index in sorted(self.columns.selectedIndexes(), key=lambda index: index.row()):
-            name = index.data()
-            kind = self.draft.table.column_at(list(self.draft.table.header).index(name)).kind
-            self._add(name, name, NUMBER if kind == "number" else CATEGORY)
+        names = [index.data() for index in sorted(self.columns.selectedIndexes(), key=QModelIndex.row)]
+        self._add([Chosen(name, name) for name in names])
 
     def _add_metric(self) -> None:
+        text, basis = self.dvh_metric.currentText(), str(self.basis.value)
         try:
-            self._add(
-                f"{self.structure.currentText()} {parse_metric(self.dvh_metric.currentText())}", None, NUMBER
-            )
+            metric = None if text == WHOLE_DVH else parse_metric(text)
         except InputError as problem:
             self.refuse(problem.finding)
+            return
+        own = metric is not None and bool(metric.basis or str(metric).startswith("Volume"))
+        name = f"{self.structure.currentText()} {metric or 'DVH'}{basis * (not own)}"
+        self._add([Chosen(each, None) for each in whole_dvhs_expanded((name,))])
 
     def _remove(self) -> None:
-        for row in sorted({index.row() for index in self.chosen.selectedIndexes()}, reverse=True):
-            self.chosen.removeRow(row)
+        gone = {index.row() for index in self.list.selectionModel().selectedRows()}
+        self.chosen.replace(row for at, row in enumerate(self.chosen.rows) if at not in gone)
+
+    def _suggest(self) -> None:
+        outcome, population = Outcome(**self.draft.given["outcome"]), self.draft.population()
+        date, reserved = self.draft.given["date"], self._reserved()
+
+        def find(progress: Progress) -> list[str]:
+            flow = population()
+            labels = read_labels(outcome, flow, date)
+            names = usable_columns(flow.table, labels, [*reserved, date or ""], progress)
+            if not names:
+                raise InputError("Predictors", "No column can be suggested.", "Add at least one yourself.")
+            return names
+
+        def show(names: list[str]) -> None:
+            self._add([Chosen(name, name) for name in names])
+            self.problem.say(
+                f"▲ Added {counted(len(names), 'column')}. Remove any that is not known before treatment.",
+                "caution",
+            )
+
+        self.run("Looking for predictors", find, show)
+
+    def _count(self) -> None:
+        if self.chosen.rows:
+            self.preview(self._needs)
+        else:
+            self.live.say("With none chosen, Next suggests some.", "muted")
+
+    def _needs(self) -> Callable[[Progress], str]:
+        """Dose metrics are not computed for this: each counts as one continuous predictor."""
+        given = {name: value for name, value in self.draft.given.items() if name not in AFTER_PREDICTORS}
+        recipe, table = make_recipe(given | self.chosen.answers()), self.draft.table
+
+        def count(_: Progress) -> str:
+            cohort = training_table(recipe, table, unmeasured=True).cohort
+            needed = need_words(needs_of(cohort), cohort.patient_count)
+            return f"{counted(cohort.parameters, 'parameter')}. {needed}"
+
+        return count
 
     def store(self) -> None:
-        rows = range(self.chosen.rowCount())
-        if not rows:
-            raise InputError("Predictors", "Add at least one.")
-        names = [self._cell(row, NAME).text().strip() for row in rows]
-        columns = [self._cell(row, SOURCE).data(Qt.ItemDataRole.UserRole) for row in rows]
-        uses = [self.chosen.cellWidget(row, USE).property("currentText") for row in rows]
-        computed = [name for name, column in zip(names, columns, strict=True) if not column]
-        if odd := [name for name in names if not name or (name in computed and not split_predictor(name))]:
-            raise InputError(f"'{odd[0]}'", "It is not a name like Rectum V65Gy[%].")
+        if not self.chosen.rows:
+            self._suggest()
+            return
+        notes = self.draft.given["notes"] | {CONVENTION: self.convention.text().strip()}
         self.draft.given.update(
-            predictors=names,
-            dicom=[str(path) for path in self.state.folders] if computed else [],
-            columns={
-                name: column
-                for name, column in zip(names, columns, strict=True)
-                if column not in (None, name)
-            },
-            categorical=[name for name, use in zip(names, uses, strict=True) if use == CATEGORY],
-            log=[name for name, use in zip(names, uses, strict=True) if use == LOG],
-            sigma={name: value for name, value in self.draft.given.get("sigma", {}).items() if name in names},
+            self.chosen.answers(), notes={name: note for name, note in notes.items() if note}
         )
-        self.draft.recipe()
-
-    def validatePage(self) -> bool:
-        """Next reads the predictors for every patient, and turns the page once that has gone well."""
-        if self._read:
-            self._read = False
-            return True
-        if super().validatePage():
-            recipe, table, cases = self.draft.recipe(), self.draft.table, self.state.case_source()
-
-            def read(progress: Progress) -> Draft:
-                from desktop_app.engine.workflows.case_values import Wanted
-
-                measured, findings = (
-                    cases.measure(Wanted.among(recipe.predictors, {}), table.ids(recipe.id), progress)
-                    if recipe.dicom
-                    else (None, [])
-                )
-                cohort = training_table(recipe, table, measured).cohort
-                check_cohort(cohort)
-                return Draft(table, {}, measured, cohort.predictors, findings)
-
-            self.run("Reading the predictors", read, self._turn)
-        return False
-
-    def _turn(self, read: Draft) -> None:
-        self.draft.cases, self.draft.predictors, self.draft.findings = (
-            read.cases,
-            read.predictors,
-            read.findings,
+        work = partial(
+            read_predictors, self.draft.recipe(*AFTER_PREDICTORS), self.draft.table, self.draft.source
         )
-        self._read = True
-        self.wizard().next()
+        self.check("Reading the predictors", work, self._adopt)
+
+    def _adopt(self, read: ReadPredictors) -> None:
+        draft = self.draft
+        draft.cases, draft.prepared, draft.findings = read.cases, read.prepared, read.findings
+        draft.given["dicom"] = ()
+        if read.cases is not None and draft.source:
+            draft.given.update(draft.source.recipe_keys())
+        elif draft.given.get("table"):
+            draft.given["study"] = None

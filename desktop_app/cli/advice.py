@@ -2,4 +2,7 @@
 
 import typer
 
+from desktop_app.cli import published
+
 commands = typer.Typer()
+commands.add_typer(published.commands, name="published")

@@ -53,7 +53,7 @@ def self_test(
     """Check the installed product against known answers, window included, and write a report."""
     if not has_display():
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    from desktop_app.cli.commissioning import run_checks, write_report
+    from desktop_app.cli.commissioning.run import run_checks, write_report
 
     checks = run_checks()
     report = out or Path(f"isodrift-self-test-{datetime.now():%Y-%m-%d-%H%M%S}.txt")

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from desktop_app.cli.output import Format, FormatOption, finish, print_results, terminal_progress
-from desktop_app.cli.printing import start_qt
+from desktop_app.cli.printing import prepare_pdf
 from desktop_app.cli.study import record
 
 ModelArgument = Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="An .isomodel file.")]
@@ -37,8 +37,7 @@ def train(
         if path.resolve() in taken:
             raise typer.BadParameter(f"It would replace {path}, which this job uses.", param_hint=option)
         taken.add(path.resolve())
-    if report:
-        start_qt()
+    prepare_pdf(report)
     with terminal_progress() as progress:
         training = train_from_files(wanted, progress)
     save_model(training.model, out)

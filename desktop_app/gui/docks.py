@@ -1,9 +1,11 @@
 """The docks, and their two saved layouts."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from enum import StrEnum
+from zlib import crc32
 
-from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtCore import QByteArray, Qt, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QStackedWidget, QTabWidget, QWidget
 
 from desktop_app.gui.widgets.dialogs import settings
@@ -25,69 +27,100 @@ PLACES = {
         BELOW: ("DVH", "Constraints", "Findings", "Jobs"),
     },
     Layout.COHORT: {
-        RIGHT: ("Model", "Library", "Monitor"),
-        BELOW: ("Findings", "Jobs", "Imports", "Log"),
+        RIGHT: ("Model", "Imports", "Library", "Monitor"),
+        BELOW: ("Findings", "Jobs", "Log"),
     },
 }
 # Each area's share of the window's width or height.
 SHARES = {
     Layout.PATIENT: {LEFT: 0.16, RIGHT: 0.26, BELOW: 0.36},
-    Layout.COHORT: {RIGHT: 0.42, BELOW: 0.18},
+    Layout.COHORT: {RIGHT: 0.37, BELOW: 0.18},
 }
 
 
-class Docks:
-    def __init__(
-        self, window: QMainWindow, centres: Mapping[Layout, QWidget], panels: Mapping[str, QWidget]
-    ) -> None:
-        self._window, self._centres = window, centres
-        self._stack = QStackedWidget()
-        for centre in centres.values():
-            self._stack.addWidget(centre)
-        window.setCentralWidget(self._stack)
-        window.setCorner(Qt.Corner.BottomLeftCorner, LEFT)
-        window.setCorner(Qt.Corner.BottomRightCorner, RIGHT)
-        window.setTabPosition(BELOW, QTabWidget.TabPosition.South)
-        self.named = {name: QDockWidget(name, window) for name in panels}
-        for name, panel in panels.items():
-            self.named[name].setObjectName(name)
-            self.named[name].setWidget(panel)
-        self.layout: Layout | None = None
+class Workspace(QMainWindow):
+    """One layout. Each is a window of its own, since Qt leaves stray tabs when one window swaps layouts."""
 
-    def switch(self, layout: Layout) -> None:
-        if layout is self.layout:
-            return
-        self.save()
-        self.layout = layout
-        self._stack.setCurrentWidget(self._centres[layout])
-        self.reset()
-        saved = settings().value(f"layout/{layout}")
-        if isinstance(saved, QByteArray):
-            self._window.restoreState(saved)
+    def __init__(self, layout: Layout, centre: QWidget, names: Collection[str]) -> None:
+        super().__init__()
+        self._layout = layout
+        self.setCentralWidget(centre)
+        self.setCorner(Qt.Corner.BottomLeftCorner, LEFT)
+        self.setCorner(Qt.Corner.BottomRightCorner, RIGHT)
+        self.setTabPosition(RIGHT, QTabWidget.TabPosition.North)
+        self.docks: dict[str, QDockWidget] = {}
+        for area, placed in PLACES[layout].items():
+            for name in filter(names.__contains__, placed):
+                self.docks[name] = QDockWidget(name, self)
+                self.docks[name].setObjectName(name)
+                self.addDockWidget(area, self.docks[name])
+        # A layout that was saved with other docks is not restored.
+        self._version = crc32(" ".join(self.docks).encode()) // 2
+        self._arranged = False
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self._arranged:
+            self._arranged, saved = True, settings().value(f"layout/{self._layout}")
+            if not (isinstance(saved, QByteArray) and self.restoreState(saved, self._version)):
+                self.reset()
 
     def save(self) -> None:
-        if self.layout:
-            settings().setValue(f"layout/{self.layout}", self._window.saveState())
+        if self._arranged:
+            settings().setValue(f"layout/{self._layout}", self.saveState(self._version))
 
     def reset(self) -> None:
-        window, layout = self._window, self.layout or Layout.PATIENT
-        for dock in self.named.values():
-            window.removeDockWidget(dock)
-        for area, names in PLACES[layout].items():
-            docks = [self.named[name] for name in names if name in self.named]
+        for area, names in PLACES[self._layout].items():
+            docks = [self.docks[name] for name in names if name in self.docks]
             for dock in docks:
-                window.addDockWidget(area, dock)
                 dock.setFloating(False)
+                self.addDockWidget(area, dock)
                 dock.show()
-            whole, direction = window.width(), Qt.Orientation.Horizontal
+            for dock in docks[1:] if area is not LEFT else ():
+                self.tabifyDockWidget(docks[0], dock)
+            docks[0].raise_()
+            whole, direction = self.window().width(), Qt.Orientation.Horizontal
             if area is BELOW:
-                whole, direction = window.height(), Qt.Orientation.Vertical
-            if area is not LEFT:
-                for dock in docks[1:]:
-                    window.tabifyDockWidget(docks[0], dock)
-                docks[0].raise_()
-            window.resizeDocks(docks, [round(SHARES[layout][area] * whole)] * len(docks), direction)
+                whole, direction = self.window().height(), Qt.Orientation.Vertical
+            self.resizeDocks(docks, [round(SHARES[self._layout][area] * whole)] * len(docks), direction)
+
+
+class Docks(QStackedWidget):
+    switched = Signal(str)
+
+    def __init__(self, centres: Mapping[Layout, QWidget], panels: Mapping[str, QWidget]) -> None:
+        super().__init__()
+        self._panels = panels
+        self._spaces = {layout: Workspace(layout, centre, panels) for layout, centre in centres.items()}
+        for layout, space in self._spaces.items():
+            self.addWidget(space)
+            self.switch(layout)
+
+    @property
+    def named(self) -> dict[str, QDockWidget]:
+        """Of a dock that both layouts have, the one on show."""
+        return {
+            name: dock
+            for space in (*self._spaces.values(), self._space)
+            for name, dock in space.docks.items()
+        }
+
+    def switch(self, layout: Layout) -> None:
+        self._space = self._spaces[layout]
+        for name, dock in self._space.docks.items():
+            if self._panels[name].parent() is not dock:
+                dock.setWidget(self._panels[name])
+        self.setCurrentWidget(self._space)
+        self.switched.emit(layout)
+
+    def save(self) -> None:
+        for space in self._spaces.values():
+            space.save()
+
+    def reset(self) -> None:
+        self._space.reset()
 
     def reveal(self, name: str) -> None:
-        self.named[name].show()
-        self.named[name].raise_()
+        if name not in self._space.docks:
+            self.switch(next(layout for layout, space in self._spaces.items() if name in space.docks))
+        self._space.docks[name].show()
+        self._space.docks[name].raise_()

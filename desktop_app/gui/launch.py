@@ -3,8 +3,10 @@
 import signal
 import sys
 from collections.abc import Sequence
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from typing import cast
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtGui import QIcon
@@ -16,13 +18,14 @@ from desktop_app.gui.widgets.dialogs import tell
 from desktop_app.gui.window import MainWindow
 
 
+@cache
 def application() -> QApplication:
-    app = QApplication(["isodrift"])
+    app = cast(QApplication | None, QApplication.instance()) or QApplication(["isodrift"])
     app.setApplicationName("Isodrift")
     app.setWindowIcon(QIcon(str(files("resources") / "icon.svg")))
     apply_theme(app)
     # Garbage may hold widgets, which only the window's thread can safely destroy.
-    GarbageCollector().timer.setParent(app)
+    app.setProperty("collector", GarbageCollector())
     return app
 
 
@@ -32,7 +35,6 @@ def run(paths: Sequence[Path] = (), demo: bool = False) -> int:
     sys.excepthook = lambda kind, problem, trace: tell(window, explain(problem))
     signal.signal(signal.SIGINT, lambda *_: window.close())
     window.restore()
-    app.aboutToQuit.connect(window.remember)
     window.show()
     if demo:
         window.state.open_demo()

@@ -35,7 +35,7 @@ class ModelCommands(QObject):
                 error("Train model", "No table is open.", f"Open the outcomes table first.{name}"),
             )
             return
-        place = source.recipe_keys() if self._state.study.holds(opened) else {"table": str(opened.path)}
+        place = self._state.place_of(opened)
 
         def start(_: Progress) -> "Draft":
             from desktop_app.gui.wizards.start import open_draft

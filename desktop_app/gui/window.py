@@ -17,11 +17,12 @@ from desktop_app.gui.model_commands import ModelCommands
 from desktop_app.gui.monitor_layout import MonitorPanels
 from desktop_app.gui.panels.activity import FindingsButton, FindingsPanel, JobRow, JobsPanel
 from desktop_app.gui.panels.model import NO_MODEL, ModelView
-from desktop_app.gui.panels.prediction.panel import NOT_A_DEVICE, PredictionPanel
+from desktop_app.gui.panels.prediction.panel import PredictionPanel
 from desktop_app.gui.patient_layout import CasePanels
 from desktop_app.gui.state.app import State
 from desktop_app.gui.study_layout import StudyPanels
 from desktop_app.gui.widgets.dialogs import ask_file, ask_folder, settings, tell
+from desktop_app.report.notices import NOT_A_DEVICE
 
 RECENT = 8
 
@@ -29,20 +30,20 @@ RECENT = 8
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
-        self.setWindowTitle("Isodrift")
         self.setAcceptDrops(True)
         self.resize(1366, 730)
         self.state = state = State()
         self.case_panels = CasePanels(state)
         self.prediction = PredictionPanel(state)
         self.cohort = CohortPanels(self, state)
-        self.study = StudyPanels(self, state)
+        self.study = StudyPanels(
+            self, state, lambda: self.cohort.state.doses.value, lambda name: self.docks.reveal(name)
+        )
         self.monitor = MonitorPanels(self, state)
         self.advice = AdvicePanels(self, state)
         self.models = ModelCommands(self, state)
         self.model_view = ModelView(state.jobs, NO_MODEL)
         self.docks = Docks(
-            self,
             {Layout.PATIENT: self.case_panels.viewer, Layout.COHORT: self.cohort.centre},
             {
                 **self.case_panels.docks,
@@ -56,18 +57,21 @@ class MainWindow(QMainWindow):
                 "Jobs": JobsPanel(state.jobs),
             },
         )
+        self.setCentralWidget(self.docks)
         self.commands: dict[str, QAction] = {}
         self._add_menus()
         self._add_bars()
         state.jobs.failure.connect(partial(tell, self))
         state.jobs.saved.connect(lambda path: self.statusBar().showMessage(f"Saved {path}", 8000))
         state.modelling.model.watch(self.model_view.show_model)
-        state.modelling.model.watch(
-            lambda model: [each.setEnabled(bool(model)) for each in self._needing_model]
-        )
+        state.modelling.model.watch(lambda model: self._needing_model.setEnabled(bool(model)))
         self.models.trained.connect(self.commands["Patient"].trigger)
         self.cohort.patient_opened.connect(self.commands["Patient"].trigger)
+        self.study.imports.patient_opened.connect(self.commands["Patient"].trigger)
         self.commands["Patient"].trigger()
+        state.study.current.watch(
+            lambda study: self.setWindowTitle(f"{study.path.name} – Isodrift" if study else "Isodrift")
+        )
 
     def _command(self, menu: QMenu, text: str, shortcut: str, run: Callable[[], object]) -> QAction:
         action = self.commands[text.replace("&", "")] = menu.addAction(text)
@@ -87,6 +91,10 @@ class MainWindow(QMainWindow):
             "",
             partial(ask_file, self, "Open", "Zip archives (*.zip)", self.open),
         )
+        studies = f"Isodrift studies (*{STUDY_SUFFIX})"
+        self._command(
+            file, "Open st&udy…", "Ctrl+U", partial(ask_file, self, "Open a study", studies, self.open)
+        )
         self._command(file, "Open &table…", "Ctrl+Shift+O", self._ask_table)
         models = f"Isodrift models (*{MODEL_SUFFIX})"
         self._command(
@@ -96,7 +104,7 @@ class MainWindow(QMainWindow):
         self._command(file, "Open r&ecipe…", "", partial(ask_file, self, "Open a recipe", recipes, self.open))
         recent = file.addMenu("Open &recent")
         recent.aboutToShow.connect(partial(self._list_recent, recent))
-        self._command(file, "Open the &synthetic demo", "", self.state.open_demo)
+        self._command(file, "Open the &synthetic demo", "", self.open_demo)
         file.addSeparator()
         self._command(file, "&Quit", "Ctrl+Q", self.close)
         self.study.fill_menu(study)
@@ -104,11 +112,14 @@ class MainWindow(QMainWindow):
         self.cohort.fill_menu(cohort)
         self.advice.fill_menu(advice)
         self._command(model, "&Train model…", "Ctrl+T", self.models.train)
-        self._needing_model = [
+        self._needing_model = QActionGroup(self)
+        for action in (
             self._command(model, "Train &again from its recipe…", "", self.models.train_again),
             self._command(model, "&Save model…", "Ctrl+S", self.models.save),
             self._command(model, "Save re&port…", "", self.models.report),
-        ]
+            self._command(model, "Save this pre&diction…", "Ctrl+P", self.prediction.report),
+        ):
+            self._needing_model.addAction(action)
         self.monitor.fill_menu(model)
         layouts = QActionGroup(self)
         for number, layout in enumerate(Layout, 1):
@@ -117,7 +128,9 @@ class MainWindow(QMainWindow):
             layouts.addAction(action)
         self._command(view, "&Reset layout", "", self.docks.reset)
         view.addSeparator()
-        view.addActions([dock.toggleViewAction() for dock in self.docks.named.values()])
+        for name in self.docks.named:
+            view.addAction(name).triggered.connect(lambda *_, name=name: self.docks.reveal(name))
+        self.docks.switched.connect(lambda layout: self.commands[layout].setChecked(True))
         text = f"Isodrift {product_version()}\nOutcome modelling for radiation oncology.\n\n{NOT_A_DEVICE}"
         self._command(about, "&About Isodrift", "", partial(QMessageBox.about, self, "About Isodrift", text))
 
@@ -146,6 +159,10 @@ class MainWindow(QMainWindow):
         if recipes:
             self.models.open_recipe(recipes[0])
 
+    def open_demo(self) -> None:
+        self.commands[Layout.PATIENT].trigger()
+        self.state.open_demo()
+
     def _recent(self) -> list[str]:
         return list(settings().value("recent", [], list))  # type: ignore[call-overload]
 
@@ -166,7 +183,7 @@ class MainWindow(QMainWindow):
         if isinstance(geometry, QByteArray):
             self.restoreGeometry(geometry)
 
-    def remember(self) -> None:
+    def _remember(self) -> None:
         settings().setValue("geometry", self.saveGeometry())
         self.docks.save()
 
@@ -191,6 +208,7 @@ class MainWindow(QMainWindow):
             if answer != buttons.Discard:
                 event.ignore()
                 return
+        self._remember()
         self.state.jobs.shut_down()
-        self.study.close()
+        self.state.study.shut_down()
         super().closeEvent(event)

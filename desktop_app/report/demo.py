@@ -20,7 +20,7 @@ def write_demo_reports(folder: Path, progress: Progress) -> str:
     folder.mkdir(parents=True, exist_ok=True)
     demo = prepare_demo(progress.part(0, 0.7))
     model = load_model(demo.model)
-    patients, _ = read_patients(model, demo.dicom, {}, demo.table, progress=progress.part(0.7, 0.9))
+    patients, _ = read_patients(model, demo.study, {}, progress=progress.part(0.7, 0.9))
     predictions = Forecaster(model).predict(patients, progress.part(0.9, 1))
     documents = [prediction_document(model, prediction, Strategy.CAUTIOUS) for prediction in predictions]
     save_rows(folder / "synthetic_predictions.csv", prediction_rows(documents))
@@ -31,9 +31,10 @@ def write_demo_reports(folder: Path, progress: Progress) -> str:
     summary = (
         "Synthetic prostate study. No real patient is in it.\n"
         f"{wording.title(model)}. {wording.model_words(model)}\n"
-        f"Patient {first.id}: {percent(forecast.risk)}, 95% interval {wording.span(model, forecast.interval)}, "
+        f"Patient {first.id}: {percent(forecast.risk)}, "
+        f"95% interval {wording.span(model, forecast.interval)}, "
         f"under drift {wording.span(model, forecast.risk_range)}. {wording.verdict_words(model, forecast)}\n"
-        f"The DICOM files, table and recipe are in {demo.table.parent}.\n"
+        f"The study, its DICOM files, table and recipe are in {demo.table.parent}.\n"
     )
     (folder / "synthetic_summary.txt").write_text(summary, encoding="utf-8")
     return f"{summary}The reports are in {folder}."

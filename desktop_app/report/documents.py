@@ -55,6 +55,7 @@ def training_document(training: Training) -> dict[str, Any]:
         "chosen": model.insight.chosen,
         "importance": model.insight.importance,
         "sigma": {predictor.name: sigma for predictor, sigma in sigmas},
+        "drift_test": model.drift_checks,
         "flow": model.flow,
         "synthetic": model.synthetic,
         "findings": training.findings,

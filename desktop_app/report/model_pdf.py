@@ -3,15 +3,19 @@
 from collections.abc import Sequence
 
 from desktop_app.engine.cohort.sample_size import EXPECTED_AUC, needs_of
+from desktop_app.engine.findings import Severity
 from desktop_app.engine.learning import curves
 from desktop_app.engine.learning.resampling import FOLDS
 from desktop_app.engine.spelling import counted, listed, percent
 from desktop_app.engine.study.model import Model
 from desktop_app.engine.workflows.explanation import coefficients
+from desktop_app.engine.workflows.model_caveats import flag_finding
 from desktop_app.engine.workflows.tree_outline import is_tree
 from desktop_app.plots import explanation, validation
+from desktop_app.plots.drift_check import UndecidedChart, WrongCallsChart
 from desktop_app.report import model_tables as tables
 from desktop_app.report import wording
+from desktop_app.report.drift_check import drift_check_of, drift_check_rows, drift_check_words
 from desktop_app.report.model_figures import Figures
 from desktop_app.report.pdf import Pdf
 
@@ -39,8 +43,8 @@ def model_report(figures: Sequence[Figures]) -> Pdf:
     pdf = Pdf("Prediction model report", wording.title(model), model.synthetic)
     pdf.paragraph(f"{wording.model_words(model)} Method: {model.validation.method}.")
     pdf.paragraph("It follows TRIPOD+AI (BMJ 2024;385:e078378). Intervals and shaded bands are 95%.", "muted")
-    for finding in model.findings:
-        pdf.paragraph(f"{finding.severity.capitalize()}: {finding}")
+    for finding in (*([flag_finding(model.flag)] if model.flag else []), *model.findings):
+        pdf.paragraph(str(finding), "" if finding.severity is Severity.INFO else "strong")
     _for_authors(
         pdf, "title, abstract, background, objectives, intended users, and known health inequalities."
     )
@@ -57,6 +61,8 @@ def model_report(figures: Sequence[Figures]) -> Pdf:
         pdf.heading(f"Performance{suffix}")
         _performance(pdf, each)
     _robustness(pdf, model)
+    for label in range(len(model.drift_checks)):
+        _drift_test(pdf, model, label)
     pdf.heading("Updating")
     pdf.paragraph("\n".join(model.updates) or "The model has not been updated since it was trained.")
     pdf.heading("Discussion and open science")
@@ -178,6 +184,14 @@ def _performance(pdf: Pdf, figures: Figures) -> None:
         pdf.heading(f"At the {wording.reference(model)} of {percent(threshold)}")
         pdf.table(tables.confusion_rows(counts))
         pdf.table(tables.estimate_rows(found), ".3f")
+
+
+def _drift_test(pdf: Pdf, model: Model, label: int) -> None:
+    if check := drift_check_of(model, label):
+        pdf.heading("The drift test" + f": {model.cohort.labels[label]}" * (len(model.drift_checks) > 1))
+        pdf.paragraph(drift_check_words(model, label))
+        pdf.charts(UndecidedChart().draw(check), WrongCallsChart().draw(check))
+        pdf.table(drift_check_rows(check, [0.5, 1, 2]))
 
 
 def _robustness(pdf: Pdf, model: Model) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt, QUrl
-from PySide6.QtGui import QColor, QFont, QImage, QPageSize, QPainter, QPdfWriter, QTextCursor, QTextDocument
+from PySide6.QtGui import QColor, QFont, QImage, QPageSize, QPainter, QPdfWriter, QTextDocument
 
 from desktop_app import product_version
 from desktop_app.engine.files import atomic
@@ -17,6 +17,8 @@ from desktop_app.report.spreadsheet import Cell
 
 # Lengths are in pixels at 96 to the inch.
 WIDTH, HEIGHT, FOOTER = 680, 990, 24
+ROOM = 50
+"""What must fit below a heading."""
 MARGINS_MM = QMarginsF(15, 14, 15, 10)
 STYLE = """
 h1 { font-size: 20px; color: #14476b; margin: 0; }
@@ -57,7 +59,7 @@ class Pdf:
         self._title = title
         self._footer = "SYNTHETIC DATA · " * synthetic + subject
         self._blocks = [f"<h1>{_text(title)}</h1>"]
-        self._pictures: list[QImage] = []
+        self._pictures: dict[str, QImage] = {}
         self.paragraph(subject, "strong")
         if synthetic:
             self.paragraph("Synthetic data. No real patient is in this report.", "caution")
@@ -99,11 +101,17 @@ class Pdf:
             # The axes learn their widths from being drawn once.
             chart.picture()
             chart.plotItem.layout.activate()
-            tags.append(f"<img src='{len(self._pictures)}' width={width} height={height}>")
-            self._pictures.append(chart.picture())
+            tags.append(f"<img src='{id(self)}-{len(self._pictures)}' width={width} height={height}>")
+            self._pictures[f"{id(self)}-{len(self._pictures)}"] = chart.picture()
             chart.hide()
             chart.deleteLater()
         self._blocks.append(f"<p>{''.join(tags)}</p>")
+
+    def append(self, other: "Pdf") -> None:
+        """Its content follows on a new page."""
+        first, *rest = other._blocks
+        self._blocks += [first.replace("<h1>", "<h1 style='page-break-before: always'>"), *rest]
+        self._pictures |= other._pictures
 
     def _laid_out(self) -> QTextDocument:
         document, font = QTextDocument(), QFont()
@@ -112,13 +120,17 @@ class Pdf:
         document.setDefaultStyleSheet(STYLE)
         document.setDocumentMargin(0)
         document.setUseDesignMetrics(True)
-        for place, picture in enumerate(self._pictures):
-            document.addResource(
-                QTextDocument.ResourceType.ImageResource, QUrl(str(place)), _on_paper(picture)
-            )
-        document.setHtml("".join(self._blocks))
+        for name, picture in self._pictures.items():
+            document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), _on_paper(picture))
         document.setPageSize(QSizeF(WIDTH, HEIGHT))
-        _keep_headings_with_their_text(document)
+        blocks = list(self._blocks)
+        headings = [at for at, block in enumerate(blocks) if block.startswith("<h2")]
+        for _ in range(len(headings) + 1):
+            document.setHtml("".join(blocks))
+            if document.pageCount() == 1 or (stranded := _stranded_heading(document)) is None:
+                break
+            at = headings[stranded]
+            blocks[at] = blocks[at].replace("<h2>", "<h2 style='page-break-before: always'>")
         return document
 
     def save(self, path: Path) -> None:
@@ -155,13 +167,17 @@ class Pdf:
             draft.write_bytes(content.data().data())
 
 
-def _keep_headings_with_their_text(document: QTextDocument) -> None:
-    layout, block = document.documentLayout(), document.begin()
+def _stranded_heading(document: QTextDocument) -> int | None:
+    """The place among the headings of the first whose text begins on the next page."""
+    layout, block, place = document.documentLayout(), document.begin(), 0
     while (following := block.next()).isValid():
-        if block.blockFormat().headingLevel():
-            top, bottom = layout.blockBoundingRect(block).top(), layout.blockBoundingRect(following).bottom()
-            if top // HEIGHT != (bottom + 30) // HEIGHT:
-                moved = block.blockFormat()
-                moved.setPageBreakPolicy(moved.PageBreakFlag.PageBreak_AlwaysBefore)
-                QTextCursor(block).setBlockFormat(moved)
+        if block.blockFormat().headingLevel() == 2:
+            top, after = (
+                layout.blockBoundingRect(block).bottom(),
+                layout.blockBoundingRect(following).bottom(),
+            )
+            if top % HEIGHT > ROOM and top // HEIGHT != (min(after, top + HEIGHT / 3) + ROOM) // HEIGHT:
+                return place
+            place += 1
         block = following
+    return None

@@ -1,13 +1,17 @@
 """Predictions as the JSON documents and rows that the commands print."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
 
 from desktop_app.engine.drift.strategy import Strategy
 from desktop_app.engine.drift.votes import Votes
+from desktop_app.engine.study import log
+from desktop_app.engine.study.database import Study
+from desktop_app.engine.study.library import model_digest
 from desktop_app.engine.study.model import Model
 from desktop_app.engine.workflows.predict import Prediction
+from desktop_app.report import wording
 from desktop_app.report.spreadsheet import Cell
 
 
@@ -76,3 +80,18 @@ def prediction_rows(documents: Sequence[dict[str, Any]]) -> list[Sequence[Cell]]
             }
         )
     return [list(rows[0]), *(list(row.values()) for row in rows)] if rows else [["patient"]]
+
+
+def log_predictions(study: Study, model: Model, predictions: Iterable[Prediction]) -> None:
+    """Each with its inputs and its model's digest. Refusals are not logged."""
+    digest, predictors = model_digest(model), model.cohort.predictors
+    with study.appending() as db:
+        for each in predictions:
+            if forecast := each.forecast:
+                values = {
+                    p.name: p.show(v) for p, v in zip(predictors, forecast.values.tolist(), strict=True)
+                }
+                said = f"{wording.headline(model, forecast)}, {each.call(Strategy.CAUTIOUS)}"
+                summary = f"{each.patient.id or 'Typed values'}: {wording.title(model, each.label)}: {said}."
+                document = prediction_document(model, each, Strategy.CAUTIOUS)
+                log.append(db, "prediction", summary, {"digest": digest, "values": values, **document})

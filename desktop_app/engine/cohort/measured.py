@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from desktop_app.engine.cohort.table import by_key
 from desktop_app.engine.dosimetry.metrics import Reading
 from desktop_app.engine.errors import InputError, nearest
-from desktop_app.engine.findings import Finding
+from desktop_app.engine.findings import Finding, Severity, warning
 from desktop_app.engine.spelling import key, listed
 
 MIXED_FRACTIONATION = 1.15
@@ -30,19 +29,38 @@ def is_mixed(fractions_gy: Sequence[float]) -> bool:
 
 
 def spellings(structure: str, aliases: Mapping[str, Iterable[str]]) -> list[str]:
-    return [structure, *by_key(aliases).get(key(structure), ())]
+    own = key(structure)
+    return [structure, *(alias for name, each in aliases.items() if key(name) == own for alias in each)]
+
+
+def planned_fraction_gy(prescription_gy: float | None, fractions: int | None, physical: bool) -> float | None:
+    return prescription_gy / fractions if prescription_gy and fractions and physical else None
 
 
 def find_structure(structure: str, names: Sequence[str], aliases: Mapping[str, Iterable[str]]) -> int:
-    """The place among `names` of the structure: by its own name first, and then by each alias."""
-    for spelling in spellings(structure, aliases):
-        same = [place for place, name in enumerate(names) if name == spelling]
-        same = same or [place for place, name in enumerate(names) if key(name) == key(spelling)]
+    """The place among `names` of the structure: by its own name, or else the one that is an alias of it."""
+    for spelled in ([structure], spellings(structure, aliases)):
+        keys = set(map(key, spelled))
+        same = [place for place, name in enumerate(names) if name == structure]
+        same = same or [place for place, name in enumerate(names) if key(name) in keys]
         if len(same) > 1:
-            raise InputError(
-                structure, f"The case has {len(same)} structures named '{spelling}'.", "Rename one."
+            cause = (
+                f"The case has {len(same)} structures that go by this name: "
+                f"{listed(names[at] for at in same)}."
             )
+            raise InputError(structure, cause, "Rename one, or take it out of the name map.")
         if same:
             return same[0]
     remedy = nearest(structure, names) or f"It has {listed(names, 8)}." * bool(names)
     raise InputError(structure, f"The case has no structure '{structure}'.", remedy)
+
+
+def with_reasons(
+    structure: str, reading: Reading, own: Sequence[Finding], about_case: Sequence[Finding]
+) -> Reading:
+    """With the structure's findings and, if there is no value, what may say why, the likeliest first."""
+    found = (*reading.findings, *own)
+    if reading.value is not None:
+        return Reading(reading.value, found)
+    worst_first = sorted(about_case, key=lambda finding: finding.severity is not Severity.ERROR)
+    return Reading(None, (*found, *worst_first, warning(structure, "It has no DVH.")))

@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 from desktop_app.engine.cohort import numbers
 from desktop_app.engine.cohort.column import Column, Topic, UnclearError
 from desktop_app.engine.cohort.reading import Kind, Reading
-from desktop_app.engine.cohort.table import Table
-from desktop_app.engine.cohort.timing import years_of
+from desktop_app.engine.cohort.table import Table, names_patients
 from desktop_app.engine.errors import InputError, nearest
 from desktop_app.engine.progress import SILENT, Progress
 from desktop_app.engine.spelling import key
 
 Floats = NDArray[np.float64]
 Places = NDArray[np.intp]
+MOST_LEVELS = 100
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,19 @@ class Variable:
     def read(self) -> bool:
         """False while a question keeps it from being read as its kind."""
         return self.kind == "text" or not self.questions
+
+    @cached_property
+    def varies(self) -> bool:
+        return bool(np.fmax.reduce(self.values) > np.fmin.reduce(self.values))
+
+    @cached_property
+    def identifies(self) -> bool:
+        """True of ids, free text and the rows' own numbers."""
+        if self.kind == "text":
+            return names_patients(self.name) or len(self.levels) > min(
+                MOST_LEVELS, max(len(self.values) / 2, 8)
+            )
+        return len(self.values) > 8 and self.values[0] in (0, 1) and bool((np.diff(self.values) == 1).all())
 
     def require_read(self) -> "Variable":
         if not self.read:
@@ -98,6 +111,16 @@ def _ask(column: Column, topic: Topic, about: Sequence[str]) -> tuple[Question, 
     return tuple(Question(column.name, topic, text, counts[text], lines[text]) for text in about)
 
 
+def _years(days: NDArray[Any]) -> Floats:
+    """The whole part is the calendar year."""
+    years = days.astype("datetime64[Y]")
+    return (
+        1970
+        + (years - np.datetime64("1970")) / np.timedelta64(1, "Y")
+        + (days - years) / np.timedelta64(366, "D")
+    )
+
+
 def _variable(column: Column) -> Variable:
     name, kind = column.name, column.kind
     try:
@@ -105,9 +128,7 @@ def _variable(column: Column) -> Variable:
             return Variable.of_numbers(name, column.numbers())
         if kind == "date":
             days = column.dates()
-            return Variable(
-                name, kind, years_of(column), np.isnat(days), texts=tuple(days.astype(str).tolist())
-            )
+            return Variable(name, kind, _years(days), np.isnat(days), texts=tuple(days.astype(str).tolist()))
     except UnclearError as unclear:
         texts, questions = tuple(column.texts()), _ask(column, unclear.topic, unclear.texts)
         blank = np.array([not text for text in texts])

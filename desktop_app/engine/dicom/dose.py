@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from desktop_app.engine.dicom import limits
 from desktop_app.engine.dicom.case import Case, DoseFile
 from desktop_app.engine.dicom.choices import AS_FILED, Choices
+from desktop_app.engine.dicom.common_grid import common_grid
 from desktop_app.engine.dicom.elements import Elements, read_elements
 from desktop_app.engine.dicom.geometry import Grid, Volume
 from desktop_app.engine.dicom.pixels import plane_axes, plane_nodes_mm, plane_position, read_pixels
@@ -17,8 +18,6 @@ from desktop_app.engine.dicom.sources import reading
 from desktop_app.engine.dicom.summation import summation
 from desktop_app.engine.errors import InputError
 from desktop_app.engine.findings import Finding, info, warning
-
-_FINE_VOXELS = 2**25
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,13 +95,14 @@ def load_dose(case: Case, choices: Choices = AS_FILED) -> Dose:
         findings.append(info(case.title, cause))
     elif len(prescribed) > 1:
         findings.append(info(case.title, f"The plan prescribes {listed}. Percentages are of the highest."))
+    total = add_doses(case.title, terms)
     return replace(
-        add_doses(case.title, terms),
+        total,
         frame_uid=files[0].frame_uid,
         fractions=choices.fractions or summed.fractions,
         prescription_gy=choices.prescription_gy or max(prescribed, default=None),
         effective=effective,
-        findings=tuple(findings),
+        findings=(*findings, *total.findings),
     )
 
 
@@ -110,31 +110,15 @@ def add_doses(subject: str, terms: Sequence[Dose]) -> Dose:
     """The sum by voxel."""
     if all(term.grid.matches(terms[0].grid) and not term.parts for term in terms):
         return Dose(terms[0].grid, sum((term.values for term in terms[1:]), terms[0].values))
-    grid = _common_grid(subject, [term.grid for term in terms])
+    grid, exact = common_grid(subject, [term.grid for term in terms])
     parts = tuple(
         Volume(term.grid, values).resample(grid) for term in terms for values in term.parts or (term.values,)
     )
-    return Dose(grid, sum(map(np.nan_to_num, parts[1:]), np.nan_to_num(parts[0])), parts=parts)
-
-
-def _common_grid(subject: str, grids: list[Grid]) -> Grid:
-    """The finest upright grid, extended to hold them all. Its steps are halved, unless that is too large."""
-    base = min(
-        grids, key=lambda grid: (np.abs(grid.axes).max(axis=1).min() < 1 - 1e-9, grid.spacing_mm.prod())
-    )
-    reach = base.along_axes(np.concatenate([grid.corners_mm for grid in grids]))
-    lows, highs = reach.min(axis=0) + 1e-3, reach.max(axis=0) - 1e-3
-    voxels = np.prod((highs - lows) / base.spacing_mm + 2)
-    if voxels * len(grids) > limits.DOSE_VOXELS:
-        raise InputError(
-            subject, f"Summing the doses would take over {limits.DOSE_VOXELS:,} voxels, the limit."
-        )
-    steps = base.spacing_mm / (2 if 8 * voxels * len(grids) <= _FINE_VOXELS else 1)
-    nodes = []
-    for own, low, high, step in zip(base.nodes_mm, lows, highs, steps, strict=True):
-        even = own[0] + step * np.arange((low - own[0]) // step, (high - own[0]) // step + 1)
-        nodes.append(np.concatenate([[low], even[(even > low + 0.01) & (even < high - 0.01)], [high]]))
-    return replace(base, nodes_mm=tuple(nodes))
+    total = np.zeros(grid.shape, np.float32)
+    for part in parts:
+        np.add(total, part, out=total, where=~np.isnan(part))
+    cause = "The doses are interpolated onto one grid to be summed, which can blunt a sharp peak."
+    return Dose(grid, total, parts=parts, findings=() if exact else (info(subject, cause),))
 
 
 def _read(file: DoseFile) -> Dose:

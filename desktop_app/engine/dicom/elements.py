@@ -6,6 +6,7 @@ file that is cut short. It still supplies the dictionary, the character sets and
 
 import math
 import struct
+import warnings
 import zlib
 from dataclasses import dataclass, replace
 
@@ -22,6 +23,9 @@ _UNDEFINED = 0xFFFFFFFF
 _VRS = frozenset(vr.value.encode() for vr in STANDARD_VR)
 _LONG_VRS = frozenset(vr.value.encode() for vr in EXPLICIT_VR_LENGTH_32)
 _HEAD_BYTES = 16384
+
+# What cannot be decoded shows as replacement characters in the name, which says more than Python's warning.
+warnings.filterwarnings("ignore", module=r"pydicom\.charset")
 
 
 class CutShort(ValueError):

@@ -69,14 +69,15 @@ def sum_course(case: Case, course: Course, choices: Choices) -> Dose:
         findings.append(info(subject, f"Its prescription is {prescription_gy:.4g} Gy, {origin}."))
     if choices.fractions and not course.alpha_beta_gy:
         findings.append(info(subject, f"It is taken as {choices.fractions} equal fractions, as set."))
+    total = add_doses(subject, terms)
     return replace(
-        add_doses(subject, terms),
+        total,
         frame_uid=case.frame_uid,
         fractions=choices.fractions or (terms[0].fractions if len(terms) == 1 else None),
         prescription_gy=prescription_gy,
         effective=any(term.effective for term in terms),
         alpha_beta_gy=course.alpha_beta_gy,
-        findings=tuple(findings),
+        findings=(*findings, *total.findings),
     )
 
 

@@ -18,7 +18,7 @@ DIRECTIONS = {
     "superior": (0, 0, 1),
     "inferior": (0, 0, -1),
 }
-"""Where the dose goes. In an even gradient, the mean square change over these six is that over all directions."""
+"""Where the dose goes. In an even gradient, the mean square change over these is that over all directions."""
 
 
 def under_shifts(measure: Callable[["Dose"], T], dose: "Dose", size_mm: float = SETUP_MM) -> dict[str, T]:

@@ -6,12 +6,14 @@ Scaling takes such a shift out again, so that world scores x as the observed mod
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
+from operator import itemgetter
 
 import numpy as np
 
 from desktop_app.engine.drift.question import Question
 from desktop_app.engine.drift.sigma import Box, all_corners, random_corners
 from desktop_app.engine.drift.votes import Votes
+from desktop_app.engine.drift.worlds import World
 from desktop_app.engine.learning.fitting import Fit
 from desktop_app.engine.learning.scorers import Floats, LinearScorer
 
@@ -21,6 +23,8 @@ MOST_COUNTED = 32
 SAMPLED = 2048
 INTERIOR_POINTS = 128
 SWEEPS = 8
+Peak = tuple[float, Floats]
+"""A score, and the point of the box that gives it."""
 
 
 def population_votes(fits: Sequence[Fit], box: Box, values: Floats, question: Question) -> Votes:
@@ -36,10 +40,11 @@ def population_votes(fits: Sequence[Fit], box: Box, values: Floats, question: Qu
     if isinstance(fit.scorer, LinearScorer) and not question.among_classes:
         effects = fit.preparation.steps(box.moves) @ fit.scorer.coefficients[:, 0]
         centre, reach = float(fit.score(values[None])[0]), float(np.abs(effects).sum())
-        votes = replace(votes, low=centre - reach, high=centre + reach)
+        down = np.where(effects < 0, -1.0, 1.0)
+        votes = replace(votes, low=centre - reach, high=centre + reach, extremes=(World(down), World(-down)))
         return votes if votes.method == "exact" else _count_linear(votes, effects, cutoff - centre)
-    low, high = box_range(score, box.size, scores)
-    return replace(votes, low=low, high=high)
+    (depth, lowest), (high, highest) = _extremes(score, box.size, scores)
+    return replace(votes, low=-depth, high=high, extremes=(World(lowest), World(highest)))
 
 
 @cache
@@ -49,18 +54,24 @@ def _corners(size: int) -> Floats:
     )
 
 
-def box_range(
-    score: Callable[[Floats], Floats], size: int, at_corners: Floats | None = None
-) -> tuple[float, float]:
-    """The extremes found over the corners and the interior, since a model need not be monotone."""
+def box_range(score: Callable[[Floats], Floats], size: int) -> tuple[float, float]:
+    (depth, _), (high, _) = _extremes(score, size, score(_corners(size)))
+    return -depth, high
+
+
+def _extremes(score: Callable[[Floats], Floats], size: int, at_corners: Floats) -> tuple[Peak, Peak]:
+    """Of the negated score and the score, over corners and interior: a model need not be monotone."""
     inside = np.vstack([np.zeros(size), np.random.default_rng(0).uniform(-1, 1, (INTERIOR_POINTS, size))])
     starts = (
-        (_corners(size), score(_corners(size)) if at_corners is None else at_corners),
+        (_corners(size), at_corners),
         (inside, score(inside)),
     )
     return (
-        -max(_climb(lambda points: -score(points), at[found.argmin()]) for at, found in starts),
-        max(_climb(score, at[found.argmax()]) for at, found in starts),
+        max(
+            (_climb(lambda points: -score(points), at[found.argmin()]) for at, found in starts),
+            key=itemgetter(0),
+        ),
+        max((_climb(score, at[found.argmax()]) for at, found in starts), key=itemgetter(0)),
     )
 
 
@@ -77,7 +88,7 @@ def _count_linear(votes: Votes, effects: Floats, needed: float) -> Votes:
     return replace(votes, checked=votes.worlds, positive=positive, method="exact")
 
 
-def _climb(score: Callable[[Floats], Floats], point: Floats) -> float:
+def _climb(score: Callable[[Floats], Floats], point: Floats) -> Peak:
     """The highest score found uphill of a point of the box, by moves along the axes that halve each sweep."""
     size, best = len(point), float(score(point[None])[0])
     axes = np.vstack([np.eye(size), -np.eye(size)])
@@ -90,7 +101,7 @@ def _climb(score: Callable[[Floats], Floats], point: Floats) -> float:
         tried = np.vstack([single[gains.argmax()], *together])
         scores = score(tried)
         point, best = tried[scores.argmax()], float(scores.max())
-    return best
+    return best, point
 
 
 def swings(fits: Sequence[Fit], box: Box, values: Floats, question: Question) -> Floats:

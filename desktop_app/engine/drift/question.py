@@ -19,10 +19,16 @@ class Question:
 
     def score(self, fits: Sequence[Fit], scores: Sequence[Floats] | Floats) -> Floats:
         """From each head's decision values. Among classes it is the lead in log odds, and the cutoff is 0."""
+        return self.against(fits, scores, scores)
+
+    def against(
+        self, fits: Sequence[Fit], own: Sequence[Floats] | Floats, rivals: Sequence[Floats] | Floats
+    ) -> Floats:
+        """The score with this label's values from `own` and the others' from `rivals`, as bounds need."""
         if not self.among_classes:
-            return scores[self.label]
-        odds = np.array([fit.calibration.log_odds(own) for fit, own in zip(fits, scores, strict=True)])
-        return odds[self.label] - np.delete(odds, self.label, axis=0).max(axis=0)
+            return own[self.label]
+        odds = [fit.calibration.log_odds(rivals[at]) for at, fit in enumerate(fits) if at != self.label]
+        return fits[self.label].calibration.log_odds(own[self.label]) - np.max(odds, axis=0)
 
     def ask(self, fits: Sequence[Fit], values: Floats) -> Floats:
         """The observed model's score for rows of coded values."""

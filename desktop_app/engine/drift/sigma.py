@@ -1,63 +1,76 @@
 """How far each predictor may have drifted: a recorded value v lies, today, within v ± 2σ."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from datetime import date
 
 import numpy as np
 
-from desktop_app.engine.cohort.predictors import Predictor
-from desktop_app.engine.cohort.table import by_key
-from desktop_app.engine.findings import Finding, info, warning
+from desktop_app.engine.cohort.timing import DAYS_A_YEAR
 from desktop_app.engine.learning.scorers import Floats
-from desktop_app.engine.spelling import key, listed
 
 REACH = 2.0
 ASSUMED_SDS = 0.1
 
 
+def year_of(day: date) -> float:
+    """On the scale of `years_of`."""
+    return 1970 + (day - date(1970, 1, 1)).days / DAYS_A_YEAR
+
+
+@dataclass(frozen=True)
+class Trend:
+    """A straight line through a predictor's coded values over the cohort's dates."""
+
+    slope: float
+    """A year."""
+    error: float
+    """The slope's standard error."""
+    middle_year: float
+    """The cohort's mean date."""
+
+    @property
+    def per_year(self) -> float:
+        """The root mean square of the slope, so that an uncertain trend does not pass for none."""
+        return math.hypot(self.slope, self.error)
+
+    @property
+    def clear(self) -> bool:
+        return abs(self.slope) > 1.96 * self.error
+
+
 @dataclass(frozen=True)
 class Sigma:
-    value: float
-    """In the predictor's coded unit."""
-    source: Literal["typed", "assumed", "does not drift"]
+    steady: float
+    """The part that does not grow, in the predictor's coded unit."""
+    source: str
+    trend: Trend | None = None
+    """Only if the user has confirmed that the measure itself changes."""
 
+    def on(self, day: date) -> float:
+        grown = self.trend.per_year * max(year_of(day) - self.trend.middle_year, 0) if self.trend else 0
+        return math.hypot(self.steady, grown)
 
-def choose_sigmas(
-    predictors: Sequence[Predictor], typed: Mapping[str, float]
-) -> tuple[tuple[Sigma, ...], list[Finding]]:
-    given, sigmas, findings = by_key(typed), [], []
-    for predictor in predictors:
-        value = given.get(key(predictor.name))
-        if not predictor.continuous:
-            sigmas.append(Sigma(0.0, "does not drift"))
-            if value:
-                cause = "Its σ is not used, since categorical and two-valued predictors do not drift."
-                findings.append(warning(predictor.name, cause))
-        elif value is None:
-            sigmas.append(Sigma(ASSUMED_SDS * predictor.sd, "assumed"))
-        else:
-            sigmas.append(Sigma(value, "typed"))
-            if value > predictor.sd:
-                cause = f"Its σ of {value:g} is larger than the cohort's whole SD of {predictor.sd:.3g}."
-                unit = "The σ of a log predictor is in ln(1 + x)." if predictor.log else "Check its unit."
-                findings.append(warning(predictor.name, cause, unit))
-    if assumed := [p.name for p, sigma in zip(predictors, sigmas, strict=True) if sigma.source == "assumed"]:
-        cause = f"It is assumed to be {ASSUMED_SDS:g} SD for {listed(assumed)}."
-        findings.append(info("σ", cause, "Give it where you know how far the measure may have moved."))
-    return tuple(sigmas), findings
+    @property
+    def value(self) -> float:
+        """Today's."""
+        return self.on(date.today())
 
 
 @dataclass(frozen=True, eq=False)
 class Box:
-    """The S ways in which values drift. A point of the box is S numbers from -1 to 1, and a corner is all ±1."""
+    """The S ways in which values drift.
+
+    A point of the box is S numbers from -1 to 1, and a corner is all ±1.
+    """
 
     moves: Floats
     """What +2σ along each adds to the coded values, (S, predictors)."""
 
     @classmethod
     def of(cls, sigmas: Sequence[Sigma], together: bool = False) -> "Box":
-        """Each predictor drifts on its own, except the doses of a dose-response formula, which go `together`."""
+        """Each predictor drifts on its own, but the doses of a dose-response formula go `together`."""
         reach = REACH * np.array([sigma.value for sigma in sigmas])
         if together and reach.any():
             return cls(reach[None])

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from desktop_app.engine.drift.worlds import World
 from desktop_app.engine.learning.scorers import Floats
 
 DRAWN = 128
@@ -22,6 +23,8 @@ class Votes:
     """The extreme scores that were found."""
     drawn: Floats
     """Evenly ranked scores, for the picture."""
+    extremes: tuple[World, World] | None = None
+    """The worlds of `low` and of `high`."""
 
     @classmethod
     def count(cls, scores: Floats, cutoff: float, worlds: int, exact: bool) -> "Votes":
@@ -33,7 +36,8 @@ class Votes:
 
     @property
     def share(self) -> float:
-        return self.positive / self.checked
+        """NaN while no world has been checked."""
+        return self.positive / self.checked if self.checked else np.nan
 
     def share_interval(self) -> tuple[float, float]:
         """Clopper and Pearson's 95% interval, for a sampled share."""

@@ -121,9 +121,10 @@ class Study:
             db.execute("UPDATE holder SET who = ?, since = ?", (who(), now()))
 
     def close(self) -> None:
-        if self._hold:
-            self._hold.close()
-            self._hold = None
+        with self.importing:
+            if self._hold:
+                self._hold.close()
+                self._hold = None
 
     def __enter__(self) -> Self:
         return self

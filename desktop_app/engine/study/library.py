@@ -2,18 +2,17 @@
 
 import hashlib
 import json
-import math
 import zipfile
 from dataclasses import replace
 from io import BytesIO
+from pathlib import Path
 
-from desktop_app.engine.errors import InputError
 from desktop_app.engine.spelling import key
 from desktop_app.engine.study import log
 from desktop_app.engine.study.database import Database, Study, now
-from desktop_app.engine.study.library_entry import Entry, Status, entries, entries_in
+from desktop_app.engine.study.library_entry import Entry, Status, check_approval, entries, entries_in
 from desktop_app.engine.study.model import Model
-from desktop_app.engine.study.model_file import read_model, write_model
+from desktop_app.engine.study.model_file import read_model, save_model, write_model
 
 
 def _packed(model: Model) -> bytes:
@@ -83,22 +82,16 @@ def load(study: Study, entry: Entry) -> Model:
     return read_model(BytesIO(content), entry.title)
 
 
-def check_approval(entry: Entry, threshold: float | None, action: str) -> None:
-    """The call among several classes is the likeliest one, so only such a model needs no threshold."""
-    if entry.task == "multi-class":
-        if threshold is not None:
-            raise InputError(entry.title, "Its call is the likeliest class, so it takes no threshold.")
-    elif threshold is None or not math.isfinite(threshold):
-        raise InputError(entry.title, "It cannot be approved without a threshold.", "State one.")
-    elif entry.task != "continuous" and not 0 < threshold < 1:
-        raise InputError(entry.title, "The threshold must be a risk above 0% and below 100%.")
-    if not action.strip():
-        remedy = "Say what is done for a patient above the threshold."
-        raise InputError(entry.title, "It cannot be approved without an action.", remedy)
+def export(study: Study, entry: Entry, path: Path) -> None:
+    save_model(load(study, entry), path)
+    log.record(study, "export", f"Exported {entry.title}.", {"digest": entry.digest, "file": path})
 
 
 def approve(study: Study, entry: Entry, threshold: float | None, action: str) -> Entry:
-    """A version never changes, so another threshold or action makes a new one. Those approved before retire."""
+    """A version never changes, so a new threshold or action makes a new one.
+
+    The one approved before retires.
+    """
     check_approval(entry, threshold, action)
     decision = {"threshold": threshold, "action": " ".join(action.split())}
     model = None if (entry.threshold, entry.action) == tuple(decision.values()) else load(study, entry)

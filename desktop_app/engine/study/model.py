@@ -9,6 +9,8 @@ import numpy as np
 from desktop_app.engine.cohort.cohort import Cohort
 from desktop_app.engine.cohort.flow import Step
 from desktop_app.engine.cohort.rules import Criterion
+from desktop_app.engine.drift.check import DriftCheck
+from desktop_app.engine.drift.monitor.flag import Flag
 from desktop_app.engine.drift.sigma import Box, Sigma
 from desktop_app.engine.findings import Finding
 from desktop_app.engine.learning.fitting import Fit, normalised, risks_of
@@ -41,6 +43,11 @@ class Model:
     product_version: str
     findings: tuple[Finding, ...]
     """Caveats about the model. They name no patient."""
+    drift_checks: tuple[DriftCheck | None, ...] = ()
+    """For each label, or one for all classes. None where no call is made or no predictor drifts."""
+    flag: Flag | None = None
+    updates: tuple[str, ...] = ()
+    """A sentence for each time that it was recalibrated or trained again."""
 
     @cached_property
     def criteria(self) -> tuple[Criterion, ...]:
@@ -56,7 +63,7 @@ class Model:
         )
 
     def threshold(self, label: int = 0) -> float | None:
-        """None where no call is made against one: among classes, or for a continuous outcome that states none."""
+        """None among classes, and for a continuous outcome that states none."""
         if self.cohort.task == "multi-class":
             return None
         if self.cohort.continuous or self.recipe.threshold is not None:
@@ -72,7 +79,7 @@ class Model:
         return risks_of(self.fits, self.cohort, values)
 
     def intervals(self, values: Floats) -> Floats:
-        """The 95% interval of each risk, or of a continuous outcome's expected value, as (rows, labels, 2)."""
+        """The 95% interval of each risk, or of each expected value, as (rows, labels, 2)."""
         each = [refits.risks(fit, values) for fit, refits in zip(self.fits, self.refits, strict=True)]
         low, high = np.percentile(normalised(np.stack(each, axis=-1), self.cohort), [2.5, 97.5], axis=1)
         own = self.risks(values)

@@ -1,22 +1,21 @@
 """Everything needed to train a model again, and its TOML file."""
 
-import os
 import re
-import tomllib
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import tomli_w
-from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from desktop_app.engine.cohort.outcome import Outcome
 from desktop_app.engine.cohort.reading import Reading
 from desktop_app.engine.cohort.rules import Criterion
-from desktop_app.engine.cohort.table_file import decode
+from desktop_app.engine.cohort.toml_file import beside, checked, read_toml, relative_to
 from desktop_app.engine.drift.evidence import Evidence
-from desktop_app.engine.errors import InputError, nearest
+from desktop_app.engine.errors import nearest
 from desktop_app.engine.files import atomic
 from desktop_app.engine.learning.fitting import Method
 from desktop_app.engine.learning.imbalance import Imbalance
@@ -27,7 +26,6 @@ from desktop_app.engine.learning.selection import Selection
 from desktop_app.engine.spelling import key, listed
 from desktop_app.engine.stored import Names, Settings
 
-MAX_BYTES = 4 * 2**20
 DVH_LEVELS = (2, *range(5, 100, 5), 98)
 _WHOLE_DVH = re.compile(r"(.+) DVH( (?:EQD2|BED)\(.+\))?", re.IGNORECASE)
 
@@ -142,57 +140,16 @@ class Recipe(Settings):
 
 
 def make_recipe(given: dict[str, Any], subject: str = "Recipe") -> Recipe:
-    return make_section(Recipe, given, subject)
-
-
-def make_section(kind: Any, given: object, subject: str = "Recipe") -> Any:
-    """A recipe or any part of one, with its faults in plain words."""
-    try:
-        return TypeAdapter(kind).validate_python(given)
-    except ValidationError as problem:
-        faults = problem.errors()
-        faults = [fault for fault in faults if fault["type"] != "too_short"] or faults
-        raise InputError(subject, " ".join(map(_sentence, faults[:4]))) from problem
-
-
-def _sentence(fault: Any) -> str:
-    where = ".".join(part for part in fault["loc"] if isinstance(part, str))
-    if fault["type"] == "missing":
-        return f"'{where}' is missing."
-    if fault["type"] == "value_error":
-        reason = str(fault["ctx"]["error"]).strip()
-        return f"In '{where}', {reason}" if where else reason[0].upper() + reason[1:]
-    if fault["type"] == "union_tag_invalid":
-        return f"'{where}.kind' must be one of {fault['ctx']['expected_tags']}, not '{fault['ctx']['tag']}'."
-    return f"'{where}': {fault['msg']}, not {fault['input']!r:.60}."
+    return checked(Recipe, given, subject)
 
 
 def read_recipe(path: Path) -> Recipe:
     """Its paths, which are relative to the file, come back absolute."""
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(path.name, f"It is larger than the limit of {MAX_BYTES // 2**20} MB for a recipe.")
-    try:
-        given = tomllib.loads("\n".join(decode(path).splitlines()))
-    except (tomllib.TOMLDecodeError, RecursionError) as problem:
-        remedy = (
-            "Put text, and keys with spaces or accents, in straight quotes. "
-            'Write decimals with a point, and paths with "/".'
-        )
-        raise InputError(path.name, f"It is not valid TOML: {problem}.", remedy) from problem
-    folder = path.absolute().parent
-    return make_recipe(given, path.name).with_paths(
-        lambda name: str(folder / Path(name.replace("\\", "/")).expanduser())
-    )
+    return make_recipe(read_toml(path), path.name).with_paths(partial(beside, path))
 
 
 def write_recipe(recipe: Recipe, path: Path) -> None:
-    """Paths within the file's folder are written relative to it, so that the two can move together."""
-    folder = path.absolute().parent
-    moved = recipe.with_paths(
-        lambda name: Path(
-            os.path.relpath(name, folder) if Path(name).is_relative_to(folder) else name
-        ).as_posix(),
-    )
+    moved = recipe.with_paths(partial(relative_to, path))
     document = moved.model_dump(mode="json", exclude_defaults=True)
     document["learner"] = [each.model_dump(mode="json", exclude_none=True) for each in moved.learner]
     with atomic(path) as draft:

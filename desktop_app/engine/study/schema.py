@@ -7,6 +7,8 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
     (
         "CREATE TABLE holder (who TEXT NOT NULL, since TEXT NOT NULL)",
         "INSERT INTO holder VALUES ('', '')",
+        "CREATE TABLE secret (pseudonyms TEXT NOT NULL)",
+        "INSERT INTO secret VALUES (hex(randomblob(32)))",
         "CREATE TABLE documents (name TEXT PRIMARY KEY, content TEXT NOT NULL)",
         """CREATE TABLE log (
             id INTEGER PRIMARY KEY, at TEXT NOT NULL, who TEXT NOT NULL, version TEXT NOT NULL,
@@ -19,15 +21,16 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         """CREATE TABLE files (
             path TEXT NOT NULL, member TEXT NOT NULL, size INTEGER NOT NULL, changed_ns INTEGER NOT NULL,
             checksum INTEGER, patient TEXT, problem TEXT, PRIMARY KEY (path, member)) WITHOUT ROWID""",
-        "CREATE INDEX files_by_patient ON files (patient)",
+        "CREATE INDEX files_by_patient ON files (patient, checksum)",
         """CREATE TABLE patients (
             patient TEXT PRIMARY KEY, id TEXT NOT NULL, pending INTEGER NOT NULL, revision INTEGER NOT NULL,
-            choices TEXT, course TEXT, findings TEXT NOT NULL DEFAULT '[]')""",
+            plans INTEGER NOT NULL DEFAULT 0, choices TEXT, course TEXT,
+            findings TEXT NOT NULL DEFAULT '[]')""",
         "CREATE TABLE cases (patient TEXT PRIMARY KEY REFERENCES patients ON DELETE CASCADE, content BLOB)",
         """CREATE TABLE structures (
             id INTEGER PRIMARY KEY, patient TEXT NOT NULL REFERENCES patients ON DELETE CASCADE,
             name TEXT NOT NULL, kind TEXT NOT NULL, volume_cc REAL, mean_gy REAL, centre_x_mm REAL,
-            upper_mean_gy REAL, findings TEXT)""",
+            findings TEXT NOT NULL)""",
         "CREATE INDEX structures_by_patient ON structures (patient)",
         "CREATE INDEX structures_by_name ON structures (name)",
         """CREATE TABLE curves (
@@ -35,11 +38,11 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             curve BLOB NOT NULL, upper BLOB)""",
         """CREATE TABLE irradiated (
             patient TEXT PRIMARY KEY REFERENCES patients ON DELETE CASCADE,
-            curve BLOB NOT NULL, volume_cc REAL NOT NULL, mean_gy REAL NOT NULL, border_gy REAL NOT NULL)""",
+            curve BLOB NOT NULL, border_gy REAL NOT NULL)""",
         "CREATE TABLE names (local_key TEXT PRIMARY KEY, local TEXT NOT NULL, standard TEXT NOT NULL)",
         """CREATE TABLE outcomes (
             id INTEGER PRIMARY KEY CHECK (id = 1), path TEXT NOT NULL, checksum INTEGER,
-            content BLOB NOT NULL)""",
+            reading TEXT NOT NULL, content BLOB NOT NULL)""",
         """CREATE TABLE models (
             id INTEGER PRIMARY KEY, name TEXT NOT NULL, version INTEGER NOT NULL,
             status TEXT NOT NULL CHECK (status IN ('draft', 'approved', 'retired')),

@@ -7,7 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from desktop_app.engine.cohort.measured import Measured, find_structure, is_mixed, spellings
+from desktop_app.engine.cohort.measured import (
+    Measured,
+    find_structure,
+    is_mixed,
+    planned_fraction_gy,
+    spellings,
+    with_reasons,
+)
 from desktop_app.engine.dicom.case import Case
 from desktop_app.engine.dicom.choices import AS_FILED, Choices
 from desktop_app.engine.dosimetry.dvh import Dvh
@@ -16,6 +23,7 @@ from desktop_app.engine.errors import InputError
 from desktop_app.engine.findings import Finding, Severity, warning
 from desktop_app.engine.progress import SILENT, Progress
 from desktop_app.engine.spelling import key, listed
+from desktop_app.engine.study.course_rule import candidates, treatment_plans
 
 if TYPE_CHECKING:
     from desktop_app.engine.workflows.dvh import CaseDvhs, LoadedCase
@@ -51,18 +59,16 @@ class Wanted:
     def read(self, dvhs: "CaseDvhs") -> Measured:
         case = dvhs.case
         dvh = next((structure.dvh for structure in dvhs.structures if structure.dvh), None)
-        planned = dvh and dvh.prescription_gy and dvh.fractions and not dvh.basis
         return Measured(
             case.patient_id,
             case.dose_label,
             {name: self._reading(dvhs, *parts) for name, parts in self.metrics.items()},
-            dvh.prescription_gy / dvh.fractions if planned else None,  # type: ignore[operator, union-attr]
+            planned_fraction_gy(dvh.prescription_gy, dvh.fractions, not dvh.basis) if dvh else None,
             case.synthetic,
             tuple(finding for finding in dvhs.findings if finding.severity is not Severity.ERROR),
         )
 
     def _reading(self, dvhs: "CaseDvhs", structure: str, metric: Metric) -> Reading:
-        about_case = sorted(dvhs.findings, key=lambda finding: finding.severity is not Severity.ERROR)
         computed = [each.name for each in dvhs.structures]
         filed = dvhs.case.structure_set.names if dvhs.case.structure_set else ()
         try:
@@ -71,12 +77,11 @@ class Wanted:
             )
             one = dvhs.structures[place] if place < len(computed) else None
         except InputError as problem:
-            return Reading(None, (problem.finding,) if filed else (*about_case, problem.finding))
+            if filed:
+                return Reading(None, (problem.finding,))
+            one = None
         reading = one.reading(metric) if one else Reading(None)
-        own = (*reading.findings, *(one.findings if one else ()))
-        if reading.value is not None:
-            return Reading(reading.value, own)
-        return Reading(None, (*own, *about_case, warning(structure, "It has no DVH.")))
+        return with_reasons(structure, reading, one.findings if one else (), dvhs.findings)
 
 
 def _computed(
@@ -96,18 +101,28 @@ def caveats(measured: Iterable[Measured]) -> list[Finding]:
     return [found for each in measured for found in each.findings if found.severity is Severity.WARNING]
 
 
+def undecided(patients: Sequence[str]) -> list[Finding]:
+    cause = f"Several plans could be the course of {listed(patients)}, so none is used."
+    return [warning("Cases", cause, "Say which plans make each course.")] if patients else []
+
+
+def one_of_several(chosen: Chosen, plans: Sequence[Chosen]) -> list[Finding]:
+    """`plans` are all of the patient's. A risk from one phase of a treatment is too low."""
+    count = len(treatment_plans(case for case, _ in plans))
+    if chosen[1].course or count < 2:
+        return []
+    cause = f"This is one of the patient's {count} plans, taken as the whole treatment."
+    return [warning("Dose", cause, "If they are phases of one treatment, sum them as a course.")]
+
+
 def treated_cases(cases: Iterable[Chosen]) -> tuple[dict[str, Chosen], list[Finding]]:
-    """Each patient's one course, by the key of the id. Several plans are never summed or chosen among unasked."""
+    """Each patient's one course, by the key of the id. Plans are never summed or chosen among unasked."""
     own = defaultdict(list)
-    for case, choices in cases:
-        if choices.course or (case.doses and (case.plan is None or case.plan.for_treatment)):
-            own[key(case.patient_id)].append((case, choices))
-    courses = {patient: [each for each in plans if each[1].course] or plans for patient, plans in own.items()}
-    findings = []
-    if several := [plans[0][0].patient_id for plans in courses.values() if len(plans) > 1]:
-        cause = f"Several plans could be the course of {listed(several)}, so none is used."
-        findings.append(warning("Cases", cause, "Say which plans make each course."))
-    return {patient: plans[0] for patient, plans in courses.items() if len(plans) == 1}, findings
+    for chosen in cases:
+        own[key(chosen[0].patient_id)].append(chosen)
+    courses = {patient: candidates(each) for patient, each in own.items()}
+    several = [plans[0][0].patient_id for plans in courses.values() if len(plans) > 1]
+    return {patient: plans[0] for patient, plans in courses.items() if len(plans) == 1}, undecided(several)
 
 
 class CaseSource(Protocol):

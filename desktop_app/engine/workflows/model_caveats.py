@@ -1,9 +1,10 @@
-"""What a user must know about a model that has just been validated."""
+"""What a user must know about a model: from its validation, and from the monitor."""
 
 from desktop_app.engine.cohort.measured import is_mixed
 from desktop_app.engine.dosimetry.metrics import split_predictor
+from desktop_app.engine.drift.monitor.flag import Flag
 from desktop_app.engine.findings import Finding, warning
-from desktop_app.engine.spelling import listed
+from desktop_app.engine.spelling import counted, listed
 from desktop_app.engine.study.model import Model
 
 RARE_EVENTS = 0.25
@@ -18,8 +19,21 @@ def chance_words(model: Model, label: int = 0) -> str:
     return f"Its validated {title}{whose} is {estimate:.2f}, which is no better than chance."
 
 
+def flag_finding(flag: Flag) -> Finding:
+    causes = [f"The monitor flagged it on {flag.day}, from {counted(flag.patients, 'later patient')}."]
+    if flag.performance:
+        causes.append("It did worse for them than in its validation.")
+    if flag.predictors:
+        causes.append(f"They differ from its cohort in {listed(flag.predictors)}.")
+    if flag.outgrown:
+        causes.append(f"The drift test does not cover the shift in {listed(flag.outgrown)}.")
+    remedy = "Retrain it on recent patients" if flag.predictors else "Recalibrate or retrain it"
+    return warning("Model", " ".join(causes), f"{remedy}, and until then treat its results with care.")
+
+
 def model_caveats(model: Model) -> list[Finding]:
-    findings, cohort, fractions_gy = [], model.cohort, model.fraction_range_gy
+    cohort, fractions_gy = model.cohort, model.fraction_range_gy
+    findings = [flag_finding(model.flag)] if model.flag else []
     for label, (head, fit) in enumerate(zip(cohort.heads(), model.fits, strict=True)):
         if not model.validation.informative(label):
             rare = not head.continuous and min(head.event_rate, 1 - head.event_rate) < RARE_EVENTS
@@ -35,6 +49,9 @@ def model_caveats(model: Model) -> list[Finding]:
         if (parts := split_predictor(each.name)) and not parts[1].basis
     ]
     if doses and fractions_gy and is_mixed(fractions_gy):
-        cause = f"It is physical dose, but the cohort had {fractions_gy[0]:.3g} to {fractions_gy[1]:.3g} Gy a fraction."
+        cause = (
+            "It is physical dose, "
+            f"but the cohort had {fractions_gy[0]:.3g} to {fractions_gy[1]:.3g} Gy a fraction."
+        )
         findings.append(warning(listed(doses), cause, "Add a basis such as EQD2(3) to the metric."))
     return list(dict.fromkeys(findings))

@@ -1,14 +1,16 @@
 """Drift-tested predictions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
+from functools import cached_property
 from threading import Lock
 
 import numpy as np
 
 from desktop_app.engine.drift.population import box_range, population_votes, swings
 from desktop_app.engine.drift.question import Question
-from desktop_app.engine.drift.records import RecordWorlds, refit_records
+from desktop_app.engine.drift.records import RecordWorlds
 from desktop_app.engine.drift.strategy import Call, Strategy
 from desktop_app.engine.drift.verdict import Verdict
 from desktop_app.engine.drift.votes import Votes
@@ -16,7 +18,7 @@ from desktop_app.engine.findings import Finding, Severity, info, warning
 from desktop_app.engine.learning.scorers import Floats
 from desktop_app.engine.progress import SILENT, Progress
 from desktop_app.engine.study.model import Model
-from desktop_app.engine.workflows.model_caveats import chance_words
+from desktop_app.engine.workflows.model_caveats import chance_words, flag_finding
 from desktop_app.engine.workflows.patients import Patient, code_patient
 
 BATCH = 256
@@ -26,8 +28,7 @@ BATCH = 256
 class Forecast:
     values: Floats
     """Coded."""
-    label: int
-    """Which of the model's labels it is about. Among classes, the likeliest."""
+    question: Question
     risks: Floats
     """Of every label. For a continuous outcome, a risk here is its predicted value."""
     interval: tuple[float, float]
@@ -36,6 +37,11 @@ class Forecast:
     verdict: Verdict
     causes: tuple[str, ...]
     """The predictors whose drift splits the worlds, strongest first."""
+
+    @property
+    def label(self) -> int:
+        """Which of the model's labels it is about. Among classes, the likeliest."""
+        return self.question.label
 
     @property
     def risk(self) -> float:
@@ -57,27 +63,32 @@ class Prediction:
 
 
 class Forecaster:
-    """A model, and its record worlds once a patient has needed them."""
+    """A model, and the record worlds that its patients have needed so far. Any thread may use it."""
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self._worlds: RecordWorlds | None = None
         self._lock = Lock()
 
-    def worlds(self, progress: Progress = SILENT) -> RecordWorlds:
-        while not self._lock.acquire(timeout=0.1):
-            progress.check()
-        try:
-            model = self.model
-            self._worlds = self._worlds or refit_records(model.cohort, model.fits, model.box, progress)
-            return self._worlds
-        finally:
-            self._lock.release()
+    @cached_property
+    def _worlds(self) -> RecordWorlds:
+        return RecordWorlds(self.model.cohort, self.model.fits, self.model.box)
 
-    def predict(self, patients: Sequence[Patient], progress: Progress = SILENT) -> list[Prediction]:
+    @property
+    def previews(self) -> tuple[int, ...]:
+        """Samples of record worlds that are worth showing while the full answer is worked out."""
+        return self._worlds.previews
+
+    def predict(
+        self,
+        patients: Sequence[Patient],
+        progress: Progress = SILENT,
+        sample: int | None = None,
+        labels: Sequence[int] | None = None,
+    ) -> list[Prediction]:
+        """With a `sample`, only so many record worlds are refitted. By default, all labels are predicted."""
         model = self.model
         coded = [code_patient(model, patient) for patient in patients]
-        labels = range(len(model.fits) if model.cohort.task == "multi-label" else 1)
+        labels = labels or range(len(model.fits) if model.cohort.task == "multi-label" else 1)
         accepted = [
             (row, label)
             for row, (_, found) in enumerate(coded)
@@ -86,16 +97,10 @@ class Forecaster:
         ]
         forecasts: dict[tuple[int, int], Forecast] = {}
         for start in range(0, len(accepted), BATCH):
-            batch, worlds = accepted[start : start + BATCH], self.worlds(progress.part(0, 0.5))
-            values = np.array([coded[row][0] for row, _ in batch])
-            risks, intervals = model.risks(values), model.intervals(values)
-            questions = [self._question(label, own) for (_, label), own in zip(batch, risks, strict=True)]
-            records = worlds.votes(values, questions, progress)
-            for at, asked in enumerate(batch):
-                progress.update(0.5 + 0.5 * (start + at) / len(accepted), "testing against drift")
-                forecasts[asked] = self._forecast(
-                    values[at], questions[at], risks[at], intervals[at], records[at]
-                )
+            batch = accepted[start : start + BATCH]
+            part = progress.part(start / len(accepted), (start + len(batch)) / len(accepted))
+            values, asked = np.array([coded[row][0] for row, _ in batch]), [label for _, label in batch]
+            forecasts.update(zip(batch, self._forecasts(values, asked, sample, part), strict=True))
         return [
             Prediction(
                 patient, label, found := forecasts.get((row, label)), (*coded[row][1], *self._caveats(found))
@@ -103,6 +108,31 @@ class Forecaster:
             for row, patient in enumerate(patients)
             for label in labels
         ]
+
+    def imagine(self, values: Floats, label: int, progress: Progress = SILENT) -> Forecast:
+        """For coded values, at once: no record world is refitted."""
+        return self._forecasts(values[None], [label], 0, progress)[0]
+
+    def _forecasts(
+        self, values: Floats, labels: Sequence[int], sample: int | None, progress: Progress
+    ) -> list[Forecast]:
+        risks, intervals = self.model.risks(values), self.model.intervals(values)
+        questions = list(map(self._question, labels, risks))
+        with self._turn(progress) if sample != 0 else nullcontext():
+            records = self._worlds.votes(values, questions, progress.part(0, 0.8), sample is None, sample)
+        return [
+            self._forecast(values[at], questions[at], risks[at], intervals[at], records[at])
+            for at in progress.part(0.8, 1).over(range(len(values)), "shifting the population")
+        ]
+
+    @contextmanager
+    def _turn(self, progress: Progress) -> Iterator[None]:
+        while not self._lock.acquire(timeout=0.1):
+            progress.check()
+        try:
+            yield
+        finally:
+            self._lock.release()
 
     def _question(self, label: int, risks: Floats) -> Question:
         """With no threshold, a continuous outcome is held against the cohort's mean, and gets no call."""
@@ -138,7 +168,7 @@ class Forecaster:
             )
         interval = (float(intervals[label, 0]), float(intervals[label, 1]))
         causes = () if verdict.unanimous else self._causes(values, question, abs(score - question.cutoff))
-        return Forecast(values, label, risks, interval, (low, high), verdict, causes)
+        return Forecast(values, question, risks, interval, (low, high), verdict, causes)
 
     def _causes(self, values: Floats, question: Question, gap: float) -> tuple[str, ...]:
         """The fewest predictors without whose drift the others could not reach the cutoff."""
@@ -150,7 +180,8 @@ class Forecaster:
         return tuple(model.cohort.predictors[place].name for places in moved for place in places)
 
     def _caveats(self, forecast: Forecast | None) -> list[Finding]:
-        model, found = self.model, []
+        model = self.model
+        found = [flag_finding(model.flag)] if model.flag else []
         if model.synthetic:
             found.append(
                 warning("Model", "It was trained on synthetic data, and says nothing of real patients.")

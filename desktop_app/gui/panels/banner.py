@@ -71,7 +71,7 @@ class Banner(QWidget):
     def _details(self, case: Case) -> list[str]:
         """File names come last, as they can be long."""
         choices, loaded = self._patient.choices.value, self._patient.contents.value
-        if course := choices.course:
+        if (course := choices.course) and (len(course.parts), course.parts[0].case.key) != (1, case.key):
             plan = f"Course of {counted(len(course.parts), 'plan')}"
             source = " + ".join(part.case.plan_label or part.case.dose_label for part in course.parts)
         else:

@@ -22,12 +22,16 @@ if TYPE_CHECKING:
     from desktop_app.report.model_figures import Figures
 
 NO_MODEL = "No model yet. Open an outcomes table and choose Train model, or open a saved model."
+SAVE_MODEL = "Save model (it holds the cohort's values, with no identifiers or dates)"
 
 
 def ask_to_save_model(parent: QWidget, state: State, model: "Model") -> None:
-    title = "Save model (it holds the cohort's values, with no identifiers or dates)"
     ask_to_save(
-        parent, title, "model", {"isomodel": "Isodrift model"}, lambda path: state.modelling.save(model, path)
+        parent,
+        SAVE_MODEL,
+        "model",
+        {"isomodel": "Isodrift model"},
+        lambda path: state.modelling.save(model, path),
     )
 
 
@@ -81,12 +85,19 @@ class ModelView(Hinted):
         self.show_hint(self._empty if model is None else "Drawing the results…")
         if model is None:
             return
-        found = model.findings if findings is None else findings
+        from desktop_app.engine.workflows.model_caveats import flag_finding
+
+        found = [
+            *([flag_finding(model.flag)] if model.flag else []),
+            *(model.findings if findings is None else findings),
+        ]
         serious = [f"▲ {each}" for each in found if each.severity is not Severity.INFO]
         lesser = [str(each) for each in found if each.severity is Severity.INFO]
         more = f" See Findings for {len(serious) - 1} more." * (len(serious) > 1)
         self.warnings.say("".join(serious[:1]) + more)
-        self.notes.setPlainText("\n\n".join(serious + lesser) or "There are no findings about this model.")
+        self.notes.setPlainText(
+            "\n\n".join([*serious, *lesser, *model.updates]) or "There are no findings about this model."
+        )
         self.label.clear()
         self.label.addItems(model.cohort.labels)
         self.label.setVisible(len(model.cohort.labels) > 1)
@@ -121,9 +132,11 @@ class ModelView(Hinted):
         self.show_content()
 
     def _add_tabs(self) -> None:
+        from desktop_app.gui.panels.drift_check import DriftTab
         from desktop_app.gui.panels.model_tabs import TABS, ThresholdTab
 
-        for place, kind in enumerate(TABS):
+        kinds: list[type[Tab]] = [*TABS, DriftTab]
+        for place, kind in enumerate(kinds):
             tab = self.tabs[kind.title] = kind(self._jobs)
             self.book.insertTab(place, tab, kind.title)
             if isinstance(tab, ThresholdTab) and self._retrains:

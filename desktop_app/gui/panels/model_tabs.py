@@ -104,9 +104,10 @@ class ThresholdTab(Tab):
     def build(self) -> None:
         self.precision = exportable(validation.PrecisionChart(), "Precision and recall")
         self.decision = exportable(validation.DecisionChart(), "Decision curve")
-        self.slider = QSlider(
-            Qt.Orientation.Horizontal, minimum=1, maximum=SLIDER_STEPS - 1, singleStep=5, pageStep=50
-        )
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setRange(1, SLIDER_STEPS - 1)
+        self.slider.setSingleStep(5)
+        self.slider.setPageStep(50)
         self.slider.setAccessibleName("Threshold")
         self.slider.valueChanged.connect(self._count)
         self.reading = Label(role="strong", wrap=False)

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from desktop_app.engine.dicom.case import Case
 from desktop_app.engine.dicom.choices import Choices
-from desktop_app.engine.files import MODEL_SUFFIX, TABLE_SUFFIXES
+from desktop_app.engine.files import MODEL_SUFFIX, STUDY_SUFFIX, TABLE_SUFFIXES
 from desktop_app.engine.progress import Progress
 from desktop_app.gui.state.findings import Findings
 from desktop_app.gui.state.jobs import JobRunner
-from desktop_app.gui.state.modelling import ModellingState
+from desktop_app.gui.state.modelling import ModellingState, OpenTable
 from desktop_app.gui.state.patient import PatientState
 from desktop_app.gui.state.prediction import PredictionState
 from desktop_app.gui.state.study import StudyState
@@ -30,8 +30,9 @@ class State:
         self.study = StudyState(self.jobs, self.findings, self.patient, self.modelling)
         self.cases_changed: Value[object] = Value(object())
         """Set whenever `case_source` could give something else."""
-        self.patient.catalogue.watch(lambda _: self.cases_changed.set(object()))
-        self.prediction = PredictionState(self.jobs, self.patient, self.modelling)
+        for value in (self.patient.catalogue, self.patient.chosen, self.study.cases.listed):
+            value.watch(lambda _: self.cases_changed.set(object()))
+        self.prediction = PredictionState(self.jobs, self.patient, self.modelling, self.study)
         self.folders: list[Path] = []
 
     def record(self, kind: str, summary: str, inputs: Mapping[str, object] | None = None) -> None:
@@ -46,11 +47,22 @@ class State:
     def case_source(self) -> "CaseSource":
         """Where dose predictors come from now. It can be handed to a job."""
         from desktop_app.engine.workflows.case_values import FiledCases
+        from desktop_app.engine.workflows.studies.stored_cases import StudyCases
 
+        if study := self.study.current.value:
+            return StudyCases(study)
         return FiledCases(self.cases(), self.folders)
 
+    def place_of(self, opened: OpenTable) -> dict[str, object]:
+        """How a recipe refers to this table and the open cases."""
+        table = {} if self.study.holds(opened) else {"table": str(opened.path)}
+        return {**self.case_source().recipe_keys(), **table}
+
     def open(self, paths: Sequence[Path]) -> None:
-        """Tables and models are known by their names. The rest is searched for DICOM."""
+        """Studies, tables and models are known by their names. The rest is searched for DICOM."""
+        if studies := [path for path in paths if path.suffix.lower() == STUDY_SUFFIX]:
+            self.study.open(studies[0], lambda: self.open([path for path in paths if path not in studies]))
+            return
         folders = []
         for path in paths:
             suffix = path.suffix.lower() * path.is_file()
@@ -60,7 +72,9 @@ class State:
                 self.modelling.open_table(path)
             else:
                 folders.append(path.absolute())
-        if folders:
+        if folders and self.study.current.value:
+            self.study.cases.visit(folders)
+        elif folders:
             self.patient.open(folders, then=lambda: setattr(self, "folders", folders))
 
     def open_demo(self) -> None:
@@ -73,5 +87,5 @@ class State:
             "demo",
             "Making the synthetic study",
             prepare,
-            lambda demo: self.open([demo.dicom, demo.table, demo.model]),
+            lambda demo: self.open([demo.study]),
         )

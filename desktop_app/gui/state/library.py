@@ -1,13 +1,12 @@
 """The open study's models, and which of them is in use."""
 
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from desktop_app.engine.study import documents, log
+from desktop_app.engine.study import documents
 from desktop_app.engine.study.database import Study
-from desktop_app.engine.study.library_entry import Entry, entries
+from desktop_app.engine.study.library_entry import IN_USE, Entry, entries
 from desktop_app.gui.state.modelling import ModellingState
 from desktop_app.gui.state.study_file import StudyFile
 from desktop_app.gui.state.value import Value
@@ -16,9 +15,6 @@ if TYPE_CHECKING:
     from types import ModuleType
 
     from desktop_app.engine.study.model import Model
-
-IN_USE = "model in use"
-"""The document that holds the id of the model to use when the study next opens."""
 
 
 def _library() -> "ModuleType":
@@ -43,16 +39,21 @@ class LibraryState:
         modelling.model.watch(self._find)
 
     def show(self, listed: list[Entry], in_use: int | None) -> None:
-        """A study has opened, or closed. A model that is not yet saved stays in use."""
-        if self.entry.value:
-            self._modelling.model.set(None)
-        self._known = None
+        """A study has opened. A model that is not yet saved stays in use, and starts an empty library."""
         self.entries.set(listed)
         last = next((entry for entry in listed if entry.id == in_use), None)
         if last and not self._modelling.unsaved:
             self.use(last)
         else:
             self._find(self._modelling.model.value, adding=not listed)
+
+    def forget(self, keep_model: bool) -> None:
+        """The study has closed."""
+        if self.entry.value and not keep_model:
+            self._modelling.model.set(None)
+        self._known = None
+        self.entry.set(None)
+        self.entries.set([])
 
     def _find(self, model: "Model | None", adding: bool = True) -> None:
         """A model that was just trained, updated or flagged is kept. One from a file is only looked up."""
@@ -129,13 +130,8 @@ class LibraryState:
         self._change(f"Importing {path.name}", work)
 
     def export(self, entry: Entry, path: Path) -> None:
-        def work(study: Study) -> None:
-            from desktop_app.engine.study.model_file import save_model
-
-            save_model(_library().load(study, entry), path)
-            log.record(study, "export", f"Exported {entry.title}.", {"digest": entry.digest, "file": path})
-
-        self._file.queue(f"Saving {path.name}", work, partial(self._saved, path))
-
-    def _saved(self, path: Path, _: None) -> None:
-        self._file.jobs.saved.emit(path)
+        self._file.queue(
+            f"Saving {path.name}",
+            lambda study: _library().export(study, entry, path),
+            lambda _: self._file.jobs.saved.emit(path),
+        )

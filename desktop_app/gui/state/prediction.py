@@ -1,6 +1,7 @@
 """The prediction for the patient on show. It is cleared the moment that anything it rests on changes."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from desktop_app.engine.findings import Finding, Severity
@@ -9,37 +10,63 @@ from desktop_app.engine.spelling import key, listed
 from desktop_app.gui.state.jobs import JobRunner
 from desktop_app.gui.state.modelling import ModellingState
 from desktop_app.gui.state.patient import PatientState
+from desktop_app.gui.state.study import StudyState
 from desktop_app.gui.state.value import Value
 
 if TYPE_CHECKING:
     from desktop_app.engine.cohort.column import Cell
+    from desktop_app.engine.learning.scorers import Floats
     from desktop_app.engine.study.model import Model
     from desktop_app.engine.workflows.patients import Patient
-    from desktop_app.engine.workflows.predict import Forecaster, Prediction
+    from desktop_app.engine.workflows.predict import Forecast, Forecaster, Prediction
+    from desktop_app.engine.workflows.robustness import Breaking
 
-VALUES, PREDICTION, WORLDS = "patient values", "prediction", "worlds"
+VALUES, PREDICTION, BREAKING, WHAT_IF = "patient values", "prediction", "breaking point", "what if"
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    prediction: "Prediction"
+    final: bool
+    """False while more record worlds are being refitted."""
 
 
 class PredictionState:
-    def __init__(self, jobs: JobRunner, patient: PatientState, modelling: ModellingState) -> None:
-        self._jobs, self._patient, self._modelling = jobs, patient, modelling
+    def __init__(
+        self, jobs: JobRunner, patient: PatientState, modelling: ModellingState, study: StudyState
+    ) -> None:
+        self._jobs, self._patient, self._modelling, self._study = jobs, patient, modelling, study
         self.known: Value[Patient | None] = Value(None)
         """What the table and the case say of the patient."""
-        self.result: Value[Prediction | str] = Value("")
+        self.result: Value[Result | str] = Value("")
         """The prediction, or why there is none yet."""
+        self.breaking: Value[Breaking | None] = Value(None)
+        self.imagined: Value[Forecast | None] = Value(None)
+        """For values that are not the patient's. It has no record worlds."""
+        self._label = 0
         self._forecaster: Forecaster | None = None
-        self._typed: dict[str | None, dict[str, str]] = {}
+        self._typed: dict[object, dict[str, str]] = {}
         self._inputs: object = None
+        self._logged: object = None
         modelling.model.watch(self._use)
         patient.catalogue.watch(lambda _: self._typed.clear())
-        for value in (modelling.table, patient.patient_id, patient.selected, patient.choices):
+        for value in (modelling.table, patient.patient_id, patient.selected, patient.choices, study.aliases):
             value.watch(lambda _: self._gather())
 
     def _own_typed(self) -> dict[str, str]:
-        return self._typed.setdefault(self._patient.patient_id.value, {})
+        """Cases with no id are told apart by their own keys."""
+        case = self._patient.selected.value
+        return self._typed.setdefault(self._patient.patient_id.value or (case and case.key), {})
 
     def type(self, name: str, text: str) -> None:
         self._own_typed()[name] = text
+        self._again()
+
+    def show_label(self, label: int) -> None:
+        self._label = label
+        self._again()
+
+    def _again(self) -> None:
         if self.known.value:
             self._predict()
         elif VALUES not in self._jobs.running:
@@ -58,38 +85,46 @@ class PredictionState:
         return value, "table" * (value != "")
 
     def _use(self, model: "Model | None") -> None:
-        self._jobs.drop(WORLDS)
+        self._label, self._forecaster = 0, None
         if model:
             from desktop_app.engine.workflows.predict import Forecaster
 
             self._forecaster = Forecaster(model)
-            self._jobs.submit(WORLDS, "Preparing the drift test", self._forecaster.worlds, lambda _: None)
         self._gather()
+
+    def _clear(self, why: str) -> None:
+        self._jobs.drop(PREDICTION, BREAKING, WHAT_IF)
+        self.breaking.set(None)
+        self.imagined.set(None)
+        self.result.set(why)
 
     def _gather(self) -> None:
         model, opened = self._modelling.model.value, self._modelling.table.value
         patient_id, case = self._patient.patient_id.value, self._patient.selected.value
-        choices = self._patient.choices_for(case) if case else None
-        inputs = (model, opened, patient_id, case, choices)
-        if model is None or inputs == self._inputs:
+        choices, mapped = self._patient.choices_for(case) if case else None, self._study.aliases.value
+        inputs = (model, opened, patient_id, case, choices, mapped)
+        if inputs == self._inputs:
             return
         self._inputs = inputs
-        self._jobs.drop(PREDICTION)
-        self.result.set("Reading the patient's values…")
+        self._jobs.drop(VALUES)
+        self._clear("Reading the patient's values…")
         self.known.set(None)
+        if model is None:
+            return
+        plans = (
+            [(plan, self._patient.choices_for(plan)) for plan in self._patient.plans_of(case)] if case else []
+        )
 
         def gather(progress: Progress) -> "Patient":
-            from desktop_app.engine.workflows.case_values import Wanted
             from desktop_app.engine.workflows.patients import Patient, table_patients, values_by_patient
+            from desktop_app.engine.workflows.predict_inputs import measure_plans
 
-            rows = (
-                table_patients(model, opened.table.about(patient_id, model.recipe.id))
-                if opened and patient_id
-                else []
+            own = opened.table.about(patient_id, model.recipe.id) if opened and patient_id else None
+            values = values_by_patient(table_patients(model, own) if own else []).get(
+                key(patient_id or ""), {}
             )
-            wanted = Wanted.among(model.inputs, model.recipe.aliases)
-            measured = wanted.measure([(case, choices)], progress)[0] if case and choices else None
-            return Patient(patient_id or "", values_by_patient(rows).get(key(patient_id or ""), {}), measured)
+            chosen = [(case, choices)] if case and choices else []
+            return Patient(patient_id or "", values, *measure_plans(model, chosen, plans, mapped, progress))
 
         self._jobs.submit(VALUES, "Reading the patient's values", gather, self._gathered, self._failed)
 
@@ -100,29 +135,73 @@ class PredictionState:
     def _predict(self) -> None:
         forecaster, known = self._forecaster, self.known.value
         assert forecaster and known
-        patient = replace(
-            known, values={**known.values, **{n: t.strip() for n, t in self._own_typed().items()}}
-        )
-        names = forecaster.model.inputs
-        blank = [name for name in names if self.value_of(name)[0] == ""]
-        self.result.set("Testing against drift…")
+        typed = {name: text.strip() for name, text in self._own_typed().items()}
+        self._clear("Testing against drift…")
+        self._refine(forecaster, replace(known, values={**known.values, **typed}), forecaster.previews)
+
+    def _refine(self, forecaster: "Forecaster", patient: "Patient", previews: Sequence[int]) -> None:
+        """Show each preview's sample of record worlds in turn, and then the full answer."""
+        label, sample = self._label, previews[0] if previews else None
 
         def done(prediction: "Prediction") -> None:
-            refusals = {found.subject for found in prediction.findings if found.severity is Severity.ERROR}
-            measured = known.case.readings if known.case else {}
-            if refusals and refusals <= set(blank) - set(measured):
-                self.result.set(
-                    f"Fill in {listed(name for name in names if name in refusals)} to see the risk."
-                )
-            else:
-                self.result.set(prediction)
+            if blank := self._unanswered(forecaster.model, prediction):
+                self.result.set(f"Fill in {listed(blank)} to see the result.")
+                return
+            self.result.set(Result(prediction, not (previews and prediction.forecast)))
+            if prediction.forecast and previews:
+                self._refine(forecaster, patient, previews[1:])
+            elif prediction.forecast:
+                self._conclude(forecaster.model, prediction, prediction.forecast)
 
+        def work(progress: Progress) -> "Prediction":
+            return forecaster.predict([patient], progress, sample, [label])[0]
+
+        self._jobs.submit(PREDICTION, "Testing against drift", work, done, self._failed)
+
+    def _unanswered(self, model: "Model", prediction: "Prediction") -> list[str]:
+        """The blank values, if they are all that stands in the way."""
+        refused = {key(found.subject) for found in prediction.findings if found.severity is Severity.ERROR}
+        measured = prediction.patient.case.readings if prediction.patient.case else {}
+        blank = [
+            n for n in model.inputs if key(n) in refused and self.value_of(n)[0] == "" and n not in measured
+        ]
+        return blank if len(blank) == len(refused) else []
+
+    def _conclude(self, model: "Model", prediction: "Prediction", forecast: "Forecast") -> None:
+        def work(progress: Progress) -> "Breaking":
+            from desktop_app.engine.workflows.robustness import breaking_point
+
+            return breaking_point(model, forecast, progress)
+
+        if forecast.verdict.may_call and model.box.size:
+            self._jobs.submit(BREAKING, "Finding how much drift the call takes", work, self.breaking.set)
+        study = self._study.current.value
+        asked = (
+            study,
+            model.fits,
+            model.recipe,
+            prediction.patient.id,
+            prediction.label,
+            forecast.values.tobytes(),
+        )
+        if study and asked != self._logged:
+            from desktop_app.report.predictions import log_predictions
+
+            self._logged = asked
+            self._study.queue("Writing the log", lambda study: log_predictions(study, model, [prediction]))
+
+    def imagine(self, values: "Floats | None") -> None:
+        """Answer for these coded values, or with None forget them."""
+        forecaster, label = self._forecaster, self._label
+        self._jobs.drop(WHAT_IF)
+        if values is None or forecaster is None:
+            self.imagined.set(None)
+            return
         self._jobs.submit(
-            PREDICTION,
-            "Predicting",
-            lambda progress: forecaster.predict([patient], progress)[0],
-            done,
-            self._failed,
+            WHAT_IF,
+            "What if",
+            lambda progress: forecaster.imagine(values, label, progress),
+            self.imagined.set,
         )
 
     def _failed(self, finding: Finding) -> None:

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from typing import Any, TypeVar
 
+from desktop_app.engine.findings import Finding, Severity
 from desktop_app.engine.study import documents, log
 from desktop_app.engine.study.database import Study
 from desktop_app.gui.state.jobs import JobRunner
@@ -27,9 +28,13 @@ class StudyFile:
         return bool(self.current.value and self.current.value.writable)
 
     def queue(
-        self, title: str, work: Callable[[Study], T], done: Callable[[T], object] = lambda _: None
+        self,
+        title: str,
+        work: Callable[[Study], T],
+        done: Callable[[T], object] = lambda _: None,
+        undo: Callable[[], object] = lambda: None,
     ) -> None:
-        """Run `work` after all that was queued before, even if the window closes. With no study, do nothing."""
+        """Run `work` after all that was queued before, even if the window closes. It needs an open study."""
         study = self.current.value
         if study is None:
             return
@@ -43,22 +48,32 @@ class StudyFile:
                     self.log.set([*self.log.value, *added])
                 done(result[0])
 
-        self.jobs.submit(f"study {next(self._numbers)}", title, lambda _: future.result(), ended)
+        def failed(finding: Finding) -> None:
+            if finding.severity is Severity.ERROR:
+                self.jobs.failure.emit(finding)
+            undo()
+
+        self.jobs.submit(f"study {next(self._numbers)}", title, lambda _: future.result(), ended, failed)
 
     def record(self, kind: str, summary: str, inputs: log.Inputs | None = None) -> None:
         self.queue("Writing the log", lambda study: log.record(study, kind, summary, inputs))
 
     def store(self, name: str, document: object) -> None:
-        """Keep a JSON document, or with None remove it. With no study it lasts until one is opened."""
+        """Keep a JSON document, or with None remove it. With no study to write, only until one opens."""
         others = {other: kept for other, kept in self.documents.value.items() if other != name}
         self.documents.set(others if document is None else {**others, name: document})
-        self.queue("Saving the study", lambda study: documents.store(study, name, document))
+        if self.writable:
+            self.queue("Saving the study", lambda study: documents.store(study, name, document))
+
+    def wait(self) -> None:
+        """Block until what is queued has been written."""
+        self._queue.submit(lambda: None).result()
+
+    def shut_down(self) -> None:
+        self.release()
+        self._queue.shutdown()
 
     def release(self) -> None:
         """Let go of the study once what is queued has been written."""
         if study := self.current.value:
             self._queue.submit(study.close)
-
-    def wait(self) -> None:
-        """Block until what is queued has been written."""
-        self._queue.submit(int).result()

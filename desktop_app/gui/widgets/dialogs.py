@@ -6,12 +6,11 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from desktop_app.engine.files import FOLDERS
 from desktop_app.engine.findings import Finding
 
 
 def settings() -> QSettings:
-    return QSettings(str(FOLDERS.user_config_path / "window.ini"), QSettings.Format.IniFormat)
+    return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "Isodrift", "window")
 
 
 def _ask(parent: QWidget, title: str, chosen: Callable[[Path], object]) -> QFileDialog:

@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QTableView
 
 from desktop_app.engine.cohort.numbers import natural
+from desktop_app.engine.spelling import key
 from desktop_app.gui.state.jobs import JobRunner
 from desktop_app.gui.widgets.dialogs import ask_to_save
 from desktop_app.gui.widgets.text import tooltip
@@ -88,6 +89,8 @@ class Table(QTableView):
     def __init__(self, jobs: JobRunner, name: str, number_format: str = ".2f") -> None:
         super().__init__()
         self._jobs = jobs
+        self.mark = ""
+        """A column of this name, such as Synthetic, says yes on every row that is copied or exported."""
         self.content = RowsModel()
         self.content.number_format = number_format
         self.setModel(self.content)
@@ -120,6 +123,7 @@ class Table(QTableView):
         colours: Mapping[tuple[int, int], str] | None = None,
         swatches: Mapping[int, str] | None = None,
         formats: Mapping[int, str] | None = None,
+        widest: int | None = None,
     ) -> None:
         """`tips` and `colours` are keyed by (row, column) of `rows`, and the others by row."""
         content, titles = self.content, self.horizontalHeader()
@@ -128,6 +132,18 @@ class Table(QTableView):
         content.sort(titles.sortIndicatorSection(), titles.sortIndicatorOrder())
         for column in range(min(len(header), FITTED_COLUMNS)):
             self.resizeColumnToContents(column)
+            if widest and self.columnWidth(column) > widest:
+                self.setColumnWidth(column, widest)
+
+    def put(self, rows: Sequence[Sequence[Cell]], whole: bool = False) -> None:
+        """The first row is the header. A `whole` table is as tall as its rows."""
+        self.fill([str(name) for name in rows[0]], rows[1:])
+        self.horizontalHeader().setStretchLastSection(True)
+        if whole:
+            self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+            self.setFixedHeight(
+                self.verticalHeader().length() + self.horizontalHeader().sizeHint().height() + 4
+            )
 
     def source_row(self, index: QModelIndex) -> int:
         """The place of a shown row in the rows that were given."""
@@ -135,12 +151,16 @@ class Table(QTableView):
 
     def selected_rows(self) -> list[int]:
         """Their places in the rows that were given, in the order shown."""
-        spans = self.selectionModel().selection()
-        shown = {row for at in range(spans.count()) for row in range(spans[at].top(), spans[at].bottom() + 1)}
+        selection = self.selectionModel().selection()
+        spans = map(selection.at, range(selection.count()))
+        shown = {row for span in spans for row in range(span.top(), span.bottom() + 1)}
         return [self.content.order[row] for row in sorted(shown)]
 
     def _rows(self, places: Sequence[int]) -> list[Sequence[Cell]]:
-        return [self.content.header, *(self.content.rows[place] for place in places)]
+        header, rows = self.content.header, [self.content.rows[place] for place in places]
+        if self.mark and key(self.mark) not in map(key, header):
+            return [[*header, self.mark], *([*row, "yes"] for row in rows)]
+        return [header, *rows]
 
     def copy(self) -> None:
         """Copy the selected rows, or all if none is selected."""

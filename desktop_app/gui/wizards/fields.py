@@ -117,7 +117,9 @@ class RuleField(QWidget):
 
 class Ticks(QListWidget):
     def __init__(self, name: str, names: Iterable[str] = (), ticked: Collection[str] = ()) -> None:
-        super().__init__(uniformItemSizes=True, spacing=2)
+        super().__init__()
+        self.setUniformItemSizes(True)
+        self.setSpacing(2)
         self.setAccessibleName(name)
         self.offer(names, ticked)
 

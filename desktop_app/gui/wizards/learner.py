@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from pydantic import TypeAdapter
 from PySide6.QtWidgets import QFormLayout, QGridLayout, QGroupBox, QStackedWidget, QVBoxLayout, QWidget
 
 from desktop_app.engine.errors import InputError
@@ -11,7 +12,7 @@ from desktop_app.engine.learning.learners.lkb import Lkb
 from desktop_app.engine.learning.learners.network import Network
 from desktop_app.engine.learning.learners.svm import SETTINGS, Svm
 from desktop_app.engine.learning.learners.trees import Boosting, Forest, Stump, Tree
-from desktop_app.engine.study.recipe import Learners, make_section
+from desktop_app.engine.study.recipe import Learners
 from desktop_app.engine.workflows.train import check_recipe_fits
 from desktop_app.gui.state.app import State
 from desktop_app.gui.widgets.text import Label
@@ -103,7 +104,7 @@ class LearnersPage(Page):
             "is kept, and its figure allows for the choosing."
         )
         super().__init__(state, draft, "Learners", guidance)
-        given = list(make_section(Learners, draft.given.get("learner") or {}))
+        given = list(TypeAdapter(Learners).validate_python(draft.given.get("learner") or {}))
         others = [each for each, _, _ in OFFERED if _family(each) not in map(_family, given)]
         self.forms = [LearnerForm(learner) for learner in given + others]
         self.learners = Ticks("Learners", [form.learner.name() for form in self.forms])

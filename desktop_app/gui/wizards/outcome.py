@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QGroupBox, QHBoxLayout, QL
 from desktop_app.engine.cohort.checks import require_enough
 from desktop_app.engine.cohort.labels import Labels, read_labels
 from desktop_app.engine.cohort.outcome import Outcome
+from desktop_app.engine.cohort.toml_file import checked
 from desktop_app.engine.errors import InputError
 from desktop_app.engine.progress import Progress
 from desktop_app.engine.spelling import percent
-from desktop_app.engine.study.recipe import make_section
 from desktop_app.gui.state.app import State
 from desktop_app.gui.widgets.text import Label
 from desktop_app.gui.wizards.draft import Draft, Page
@@ -89,7 +89,7 @@ class OutcomePage(Page):
         return self.form.answers() | {"harmful": self.harmful.isChecked()}
 
     def _answers(self) -> Callable[[Progress], str]:
-        outcome, population = make_section(Outcome, self._outcome()), self.draft.population()
+        outcome, population = checked(Outcome, self._outcome(), "Outcome"), self.draft.population()
         date = self.draft.given.get("date")
 
         def count(_: Progress) -> str:

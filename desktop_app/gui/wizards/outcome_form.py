@@ -144,8 +144,8 @@ class OutcomeForm(QWidget):
             "baseline": ("Leave out if baseline", self.baseline),
             "fewest": ("Fewest visits in it", self.fewest),
         }
-        for title, widget in self._rows.values():
-            self._form.addRow(title, widget)
+        for row in self._rows.values():
+            self._form.addRow(*row)
         for field, empty in ((self.competing, "No competing event"), (self.baseline, "As for an event")):
             field.value.lineEdit().setPlaceholderText(empty)  # type: ignore[union-attr]
 
@@ -171,7 +171,7 @@ class OutcomeForm(QWidget):
 
     def _offer(self, positive: str | None, baseline: str | None) -> None:
         column = self._named(self.column.name)
-        self.positive.offer(column, positive or (column and likely_event(column)))
+        self.positive.offer(column, positive or (likely_event(column) if column else None))
         self.baseline.offer(column, baseline)
 
     def _show_fields(self) -> None:

@@ -41,7 +41,7 @@ class CriterionRow(QWidget):
         self.column = ColumnChoice("Column", table.header, given.column if given else None)
         self.rule, self.scope = RuleField("Rule"), Choice("Whom the rule is for", SCOPES, scope)
         self.remove = tool_button("Remove", "Remove this rule", self._remove)
-        self._offer(given and f"{given.rule.comparison} {given.rule.value}")
+        self._offer(f"{given.rule.comparison} {given.rule.value}" if given else None)
         self.column.currentIndexChanged.connect(lambda: self._offer(None))
         self.rule.changed.connect(self.changed)
         row = QHBoxLayout(self)
@@ -99,7 +99,8 @@ class PopulationPage(Page):
                 self._add(scope, text)
 
     def _rules_box(self) -> QGroupBox:
-        area, sheet = QScrollArea(widgetResizable=True, frameShape=QScrollArea.Shape.NoFrame), QWidget()
+        area, sheet = QScrollArea(widgetResizable=True), QWidget()
+        area.setFrameShape(QScrollArea.Shape.NoFrame)
         self._list = QVBoxLayout(sheet)
         self._list.addWidget(self.add, 0, Qt.AlignmentFlag.AlignLeft)
         self._list.addStretch()

@@ -123,9 +123,9 @@ class PredictorsPage(Page):
         return box
 
     def _chosen_box(self) -> QGroupBox:
-        self.list = QTableView(
-            showGrid=False, wordWrap=False, tabKeyNavigation=False, alternatingRowColors=True
-        )
+        self.list = QTableView(showGrid=False, wordWrap=False)
+        self.list.setTabKeyNavigation(False)
+        self.list.setAlternatingRowColors(True)
         self.list.setAccessibleName("Chosen predictors")
         self.list.setModel(self.chosen)
         self.list.setItemDelegateForColumn(USE, UseDelegate(self))

@@ -63,9 +63,10 @@ class ResultsPage(Page):
         self.training = training
         self.save.setEnabled(training is not None)
         self.report.setEnabled(training is not None)
-        self.view.show_model(
-            training and training.model, training and (*self.draft.findings, *training.findings)
-        )
+        if training:
+            self.view.show_model(training.model, (*self.draft.findings, *training.findings))
+        else:
+            self.view.show_model(None)
         self.completeChanged.emit()
 
     def _save_recipe(self, path: Path) -> None:

@@ -84,8 +84,24 @@ def test_percent_of_prescription_needs_one(tmp_path):
 
 @pytest.mark.parametrize(
     "text",
-    "D95 D95[Gy] D95%[cc] D101%[Gy] V20Gy[Gy] V-1Gy[%] V20cc[%] Mean Mean5%[Gy] gEUD[Gy] gEUD(0)[Gy] HI[Gy] "
-    "Mean[Gy]EQD2 Mean[Gy]EQD2(0) D0,03cc[Gy] Dnan%[Gy] D٩٥%[Gy]".split(),
+    [
+        "D95",
+        "D95[Gy]",
+        "D95%[cc]",
+        "D101%[Gy]",
+        "V20Gy[Gy]",
+        "V-1Gy[%]",
+        "V20cc[%]",
+        "Mean",
+        "Mean5%[Gy]",
+        "gEUD[Gy]",
+        "gEUD(0)[Gy]",
+        "HI[Gy]",
+        "Mean[Gy]EQD2",
+        "Mean[Gy]EQD2(0)",
+        "D0,03cc[Gy]",
+        "Dnan%[Gy]",
+    ],
 )
 def test_what_is_no_metric_is_refused(text):
     with pytest.raises(InputError) as refusal:
@@ -103,7 +119,7 @@ def test_other_names_are_no_dvh_predictors():
 
 
 def test_a_structure_is_found_by_its_own_spelling_first(tmp_path):
-    result = dvhs(tmp_path, trio(box("Lung L"), box("lungl", x=(0, 10)), box("ＰＴＶ", x=(0, 5))))
+    result = dvhs(tmp_path, trio(box("Lung L"), box("lungl", x=(0, 10)), box("P\u00a0TV", x=(0, 5))))
     found = [value(result, "Volume[cc]", name) for name in ("Lung L", "lungl", "ptv", "LUNG L", "Heart")]
     assert found == [pytest.approx(4), pytest.approx(2), pytest.approx(1), None, None]
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from desktop_app.engine.drift.population import population_votes
 from desktop_app.engine.drift.question import Question
-from desktop_app.engine.drift.records import refit_records
+from desktop_app.engine.drift.records import RecordWorlds
 from desktop_app.engine.drift.sigma import Box, Sigma, all_corners
 from desktop_app.engine.drift.strategy import Strategy
 from desktop_app.engine.drift.verdict import Verdict
@@ -32,7 +32,7 @@ def test_votes_equal_refitting_every_world(learner):
     box = Box.of([Sigma(sigma, "typed") for sigma in sigmas])
     cutoff = np.median(fitted.score(patients))
     expected = every_world(learner, values, outcomes, sigmas, patients)
-    records = refit_records(cohort, [fitted], box).votes(patients, [Question(0, cutoff)] * 60)
+    records = RecordWorlds(cohort, [fitted], box).votes(patients, [Question(0, cutoff)] * 60)
     population = [population_votes([fitted], box, row, Question(0, cutoff)) for row in patients]
     for votes, scores in zip((records, population), expected, strict=True):
         assert {(each.worlds, each.method) for each in votes} == {(scores.shape[1], "exact")}

@@ -85,7 +85,7 @@ def test_bootstrap_interval_matches_the_wald_interval():
     errors = np.sqrt(np.einsum("ij,jk,ik->i", design[:20], covariance, design[:20]))
     wald = 1 / (1 + np.exp(-fitted.score(values[:20])[:, None] - np.outer(errors, [-1.96, 1.96])))
     refits = bootstrap(cohort, fitted, bootstrap_counts(cohort, 400, 0)).risks(fitted, values[:20])
-    assert np.percentile(refits, [2.5, 97.5], axis=1).T == pytest.approx(wald, abs=0.02)
+    assert pytest.approx(wald, abs=0.02) == np.percentile(refits, [2.5, 97.5], axis=1).T
 
 
 @pytest.mark.parametrize("selection", SELECTIONS, ids=str)

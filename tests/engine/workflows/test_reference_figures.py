@@ -29,7 +29,8 @@ RADCURE = {
         "Age", "Smoking PY", "Dose", "Sex", "ECOG PS", "Smoking Status", "Ds Site", "T", "N", "HPV", "Chemo",
     ],
     "outcome": {"column": "Status", "positive": "Dead", "start": "RT Start", "time": "Last FU", "horizon": 2},
-    "reading": {"values": {"Smoking PY": dict.fromkeys([">50", "na", ">20", "<20", ">25", "<10", "<5", "<1"], "")}},
+    "reading": {"values": {("Smoking "
+    "PY"): dict.fromkeys([">50", "na", ">20", "<20", ">25", "<10", "<5", "<1"], "")}},
 }  # fmt: skip
 
 

@@ -5,27 +5,28 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QGridLayout, QHeaderView, QVBoxLayout, QWidget
 
 from desktop_app.engine.drift.strategy import Call, Strategy
-from desktop_app.engine.spelling import percent
 from desktop_app.gui.state.jobs import JobRunner
 from desktop_app.gui.widgets.charts import exportable
 from desktop_app.gui.widgets.table import Table
-from desktop_app.gui.widgets.text import Label
+from desktop_app.gui.widgets.text import Label, tooltip
 from desktop_app.plots.worlds import WorldsChart
 
 if TYPE_CHECKING:
     from desktop_app.engine.study.model import Model
     from desktop_app.engine.workflows.predict import Forecast
+    from desktop_app.engine.workflows.robustness import Breaking
 
 STRATEGIES = {
     Strategy.CAUTIOUS: "Makes no call unless every world agrees",
     Strategy.ASYMMETRIC: "Calls the harmful class if any world does",
-    Strategy.VOTE: "Follows the majority of the record worlds. Its support is the lower of the two families' shares",
+    Strategy.VOTE: (
+        "Follows the majority of the record worlds. Its support is the lower of the two families' shares"
+    ),
 }
 FAMILIES = {
     "Records": "Each world moves one patient of the cohort by ±2σ, and refits the model",
     "Population": "Each world moves every patient of the cohort by the same ±2σ, and refits the model",
 }
-MOST_DRIVERS = 8
 
 
 class Answer(QWidget):
@@ -37,7 +38,9 @@ class Answer(QWidget):
         self.votes = {family: Label() for family in FAMILIES}
         self.worlds = exportable(WorldsChart(), "Worlds")
         self.worlds.setFixedHeight(8 * self.fontMetrics().height())
-        self.drivers = Table(jobs, "Drivers", "+.1f")
+        self.drivers = Table(jobs, "Drivers")
+        self.drivers.setSortingEnabled(False)
+        self.classes, self.dissent, self.breaking = Label(role="strong"), Label(), Label()
         figures = QGridLayout()
         figures.setVerticalSpacing(0)
         figures.setHorizontalSpacing(12)
@@ -48,11 +51,13 @@ class Answer(QWidget):
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.addLayout(figures)
+        column.addWidget(self.classes)
         column.addWidget(self.verdict)
         column.addLayout(self._rows({s.capitalize(): (self.calls[s], tip) for s, tip in STRATEGIES.items()}))
         column.addWidget(self.worlds)
         column.addLayout(self._rows({name: (self.votes[name], tip) for name, tip in FAMILIES.items()}))
-        column.addWidget(self.drivers)
+        for widget in (self.breaking, self.dissent, self.drivers):
+            column.addWidget(widget)
 
     def _rows(self, rows: dict[str, tuple[Label, str]]) -> QGridLayout:
         grid = QGridLayout()
@@ -65,45 +70,44 @@ class Answer(QWidget):
                 grid.addWidget(label, row, column)
         return grid
 
-    def show_forecast(self, model: "Model", forecast: "Forecast") -> None:
-        from desktop_app.report import wording
+    def show_forecast(self, model: "Model", forecast: "Forecast", final: bool) -> None:
+        from desktop_app.report import drift_words, wording
 
         verdict = forecast.verdict
         self.risk.setText(wording.amount(model, forecast.risk))
         self.interval.setText(f"95% interval {wording.span(model, forecast.interval)}")
         self.drift.setText(f"Under drift {wording.span(model, forecast.risk_range)}")
-        self.verdict.setText(wording.verdict_words(model, forecast))
+        self.classes.say(wording.classes_words(model, forecast))
+        self.verdict.setText(wording.verdict_words(model, forecast, final))
+        self.dissent.say(drift_words.dissent_words(model, forecast))
         for strategy, label in self.calls.items():
-            call, support = verdict.call(strategy), verdict.vote_confidence
-            text = wording.call_words(model, forecast, call)
-            if strategy is Strategy.VOTE and support is not None and not verdict.unanimous:
-                text += f", backed by {percent(support, 0)} of worlds"
-            label.say(
-                text,
-                "caution"
-                if call is Call.UNDECIDED
-                else "bad"
-                if call is Call.of(verdict.harmful)
-                else "good",
-            )
+            call = verdict.call(strategy)
+            if final or not verdict.may_call or (not verdict.unanimous and strategy is not Strategy.VOTE):
+                bad = call is Call.of(verdict.harmful)
+                role = (
+                    "caution"
+                    if call is Call.UNDECIDED
+                    else "strong"
+                    if verdict.among_classes
+                    else "bad"
+                    if bad
+                    else "good"
+                )
+                label.say(wording.strategy_words(model, forecast, strategy), role)
+            else:
+                label.say("Waiting for the record worlds…", "muted")
         self.worlds.draw(model, forecast, wording.reference(model))
         self.votes["Records"].setText(wording.votes_words(model, verdict.records))
         self.votes["Population"].setText(wording.votes_words(model, verdict.population))
-        self._show_drivers(model, forecast)
-
-    def _show_drivers(self, model: "Model", forecast: "Forecast") -> None:
-        from desktop_app.engine.workflows.explanation import drivers
-
-        found = drivers(model, forecast.values, forecast.label, MOST_DRIVERS)
-        tip = (
-            "Percentage points of risk, against the same patient with the cohort's average in this predictor"
-        )
-        self.drivers.fill(
-            ("Driver", "Points", "In the cohort"),
-            [(driver.name, 100 * driver.risk_change, driver.standing) for driver in found],
-            tips={(row, 1): tip for row in range(len(found))},
-        )
+        self.drivers.put(drift_words.driver_rows(model, forecast), whole=True)
         titles = self.drivers.horizontalHeader()
+        titles.setStretchLastSection(False)
         titles.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        rows_height = len(found) * self.drivers.verticalHeader().defaultSectionSize()
-        self.drivers.setFixedHeight(rows_height + titles.sizeHint().height() + 4)
+        titles.setToolTip(tooltip(drift_words.driver_note(model)))
+
+    def show_breaking(self, breaking: "Breaking | None") -> None:
+        self.breaking.say("")
+        if breaking:
+            from desktop_app.report.drift_words import breaking_words
+
+            self.breaking.say(breaking_words(breaking))

@@ -35,18 +35,29 @@ class ValuesForm(QScrollArea):
         grid = QGridLayout(form)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(2)
-        for row, predictor in enumerate(model.cohort.predictors[:MOST_FIELDS] if model else ()):
-            name, typed = predictor.name, partial(self._type, predictor.name)
+        predictors = {each.name: each for each in model.cohort.predictors} if model else {}
+        for row, name in enumerate(model.inputs[:MOST_FIELDS] if model else ()):
+            predictor, typed = predictors.get(name), partial(self._type, name)
             field: QLineEdit | QComboBox
-            if choices := predictor.choices():
+            if predictor and (choices := predictor.choices()):
                 field = narrow_combo(name, "", choices)
                 field.setPlaceholderText("Choose")
                 field.textActivated.connect(typed)
             else:
-                span = f"{predictor.show(predictor.low)} to {predictor.show(predictor.high)}"
+                span = (
+                    f"{predictor.show(predictor.low)} to {predictor.show(predictor.high)}"
+                    if predictor
+                    else ""
+                )
                 field = QLineEdit(placeholderText=span)
                 field.setAccessibleName(name)
-                field.setToolTip(tooltip(f"{name}. The cohort ranged from {span}."))
+                field.setToolTip(
+                    tooltip(
+                        f"The cohort ranged from {span}."
+                        if span
+                        else "It decides whether the model is meant for the patient."
+                    )
+                )
                 field.textEdited.connect(typed)
             self.fields[name], self.sources[name] = field, Label(role="muted", wrap=False)
             self.sources[name].setMinimumWidth(self.fontMetrics().horizontalAdvance("DICOM "))

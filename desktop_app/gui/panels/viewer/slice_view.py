@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QBuffer, QEvent, QLineF, QRectF, Qt, QTimer
+from PySide6.QtCore import QBuffer, QEvent, QLineF, QRect, QRectF, Qt, QTimer
 from PySide6.QtGui import (
     QColor,
     QGuiApplication,
@@ -253,7 +253,7 @@ class SliceView(QWidget):
         reach, gap = self.width() + self.height(), CROSSHAIR_GAP_PIXELS
         x, y = pixel.clip(-gap, reach).astype(int).tolist()
         for arm in ((0, y, x - gap, 1), (x + gap, y, reach, 1), (x, 0, 1, y - gap), (x, y + gap, 1, reach)):
-            painter.fillRect(*arm, QColor(255, 255, 255, 110))
+            painter.fillRect(QRect(*arm), QColor(255, 255, 255, 110))
 
     def _paint_captions(self, painter: QPainter, scene: Scene) -> None:
         box = QRectF(self.rect()).adjusted(5, 2, -5, -2)

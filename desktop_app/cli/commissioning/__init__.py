@@ -1,0 +1,1 @@
+"""The self-test: known answers, through the installed product."""

@@ -1,0 +1,1 @@
+"""Looking at a cohort before modelling it. Nothing here reaches a model."""

@@ -1,0 +1,1 @@
+"""Later patients against a model's cohort."""

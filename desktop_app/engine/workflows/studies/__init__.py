@@ -1,0 +1,1 @@
+"""Whole jobs on a study: importing, choosing courses, reviewing and exporting."""

@@ -28,6 +28,7 @@ QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{ border
     border-radius: 2px; }}
 QRadioButton::indicator:unchecked {{ border: 1px solid {MUTED}; border-radius: 7px;
     width: 12px; height: 12px; }}
+QTableView::item {{ padding: 0 4px; }}
 QStatusBar::item {{ border: none; }}
 QProgressBar {{ background: {BACKGROUND}; border: none; border-radius: 3px; max-height: 8px; }}
 QProgressBar::chunk {{ background: {ACCENT}; border-radius: 3px; }}

@@ -180,7 +180,7 @@ def test_with_no_ct_the_dose_shows_alone_from_the_chosen_level(window, settle, t
     assert not colour_at(axial, view, (8, -16, 0)).any()
     form(window).unit.setCurrentText("Gy")
     form(window).levels.setText("30")
-    on_line = [colour_at(axial, view, (-100 / 3 - 2 * y / 3, y, 0)).any() for y in range(-30, -5)]
+    on_line = [colour_at(axial, view, (-100 / 3 - 2 * y / 3, y, 0)).any() for y in np.arange(-30, -5, 0.25)]
     assert np.mean(on_line) > 0.4
     assert viewer.findChild(ColourBar).isVisible()
 

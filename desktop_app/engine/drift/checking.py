@@ -23,7 +23,7 @@ from desktop_app.engine.progress import SILENT, Progress
 MULTIPLES = (0.0, 0.5, 1.0, 2.0, 4.0)
 MOST_ROWS = 2000
 CORNERS = 16
-RECORD_WORLDS = 33
+RECORD_WORLDS = 127
 """Besides those that pull hardest on each patient. An odd number, so that the vote has no tie."""
 NEAREST = 3
 SIGNS = {Call.POSITIVE: 1, Call.NEGATIVE: -1, Call.UNDECIDED: 0}

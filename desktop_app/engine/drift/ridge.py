@@ -1,5 +1,7 @@
 """The record worlds of ridge regression: bounded by record, then by world, then solved."""
 
+from functools import cached_property
+
 import numpy as np
 
 from desktop_app.engine.drift.refitting import Refitter
@@ -7,12 +9,16 @@ from desktop_app.engine.drift.ridge_bounds import Loss, Whitened, certify
 from desktop_app.engine.drift.worlds import Block, Places
 from desktop_app.engine.learning.learners.linear import Logistic
 from desktop_app.engine.learning.scorers import Floats, LinearScorer
-from desktop_app.engine.progress import Progress
+from desktop_app.engine.progress import SILENT, Progress
 
 BUDGET = 5e9
 """Of worlds × rows, for one patient's count."""
 MOST_PASSES = 80
 """The weakest contraction has then gained twelve digits."""
+REFIT_EFFORT = 150
+"""Of refitting a world, against bounding one."""
+SOLVED = 1e-12
+"""A gradient this short is at the optimum."""
 ROUNDING = 1e-10
 CACHED_NUMBERS = 2**15
 
@@ -35,6 +41,7 @@ class RidgeRefitter(Refitter):
         spectrum, axes = np.linalg.eigh(hessian)
         # A Hessian that is singular to the arithmetic proves nothing, and every world is then refitted.
         sound = spectrum[0] > 1e-9 * spectrum[-1]
+        self._sound = sound
         self._basis = basis = axes / np.sqrt(spectrum) if sound else axes
         self._problem = Whitened(
             loss,
@@ -80,7 +87,17 @@ class RidgeRefitter(Refitter):
         return np.outer(np.linalg.norm(patients, axis=1), distances) + ROUNDING * (1 + np.abs(observed))
 
     def costs(self) -> Floats:
-        return np.where(self._contracts, 1, 150) * (len(self.examples.weights) + 100) / BUDGET
+        return self._efforts * (len(self.examples.weights) + 100) / BUDGET
+
+    @cached_property
+    def _efforts(self) -> Floats:
+        """Where no contraction is proved, the record's two worst corners show whether the steps converge."""
+        efforts, loose = np.ones(self.rows), np.flatnonzero(~self._contracts)
+        corner = np.where(self._problem.score_steps < 0, -1.0, 1.0)
+        block = Block(loose.repeat(2), np.tile([corner, -corner], (len(loose), 1)))
+        stubborn = ~self._descend(block, MOST_PASSES, SILENT)[2].reshape(-1, 2).all(axis=1)
+        efforts[loose] = np.where(stubborn, REFIT_EFFORT, np.where(np.isinf(self._errors[loose]), 20, 4))
+        return efforts
 
     def slopes(self, features: Floats) -> Floats:
         problem, patient = self._problem, self._patients(features[None])[1][0]
@@ -96,20 +113,21 @@ class RidgeRefitter(Refitter):
             scores = self.solve(block, progress).score(features)
             return scores, scores
         observed, patients = self._patients(features)
-        changes, distances = self._descend(block, passes, progress)
+        changes, distances, _ = self._descend(block, passes, progress)
         scores, margins = observed + patients @ changes.T, self._margins(observed, patients, distances)
         return scores - margins, scores + margins
 
     def solve(self, block: Block, progress: Progress) -> LinearScorer:
-        solved = self._observed + self._descend(block, MOST_PASSES, progress)[0] @ self._basis.T
-        if (loose := ~self._contracts[block.rows]).any():
+        changes, _, converged = self._descend(block, MOST_PASSES, progress)
+        solved = self._observed + changes @ self._basis.T
+        if (loose := ~(converged | self._contracts[block.rows])).any():
             refitted = self.refit(block.only(loose), progress)
             assert isinstance(refitted, LinearScorer)
             solved[loose] = np.vstack([refitted.coefficients, refitted.intercepts]).T
         return LinearScorer(solved[:, :-1].T, solved[:, -1])
 
-    def _descend(self, block: Block, passes: int, progress: Progress) -> tuple[Floats, Floats]:
-        """Each world's change of fit after so many passes, and a bound on its distance from the optimum.
+    def _descend(self, block: Block, passes: int, progress: Progress) -> tuple[Floats, Floats, np.ndarray]:
+        """Each world's change of fit, a bound on its distance from the optimum, and whether it is there.
 
         The first step needs no pass, since only the moved record's term of the gradient has changed.
         """
@@ -128,15 +146,22 @@ class RidgeRefitter(Refitter):
         gradients = problem.gradient + moved_term(slice(None), None)
         changes = -gradients * self._contracts[rows, None]
         distances = self._errors[rows] * (np.sqrt(np.vecdot(gradients, gradients)) + 1e-300)
-        going = np.flatnonzero(self._contracts[rows])
+        going, converged = np.arange(len(rows) * self._sound), np.zeros(len(rows), bool)
         for _ in range(passes):
             progress.check()
             gradients = self._cohort_gradients(changes[going]) + moved_term(going, changes[going])
+            lengths, records = np.sqrt(np.vecdot(gradients, gradients)) + 1e-300, rows[going]
+            errors = self._errors[records]
+            # Without a contraction, the convexity is known only as far out as the optimum can lie.
+            near = np.linalg.norm(changes[going], axis=1) <= errors * self._gradients[records]
+            distances[going] = lengths * np.where(
+                self._contracts[records], errors, np.where(near, errors + 1, np.inf)
+            )
             changes[going] -= gradients
-            distances[going] = self._errors[rows[going]] * np.sqrt(np.vecdot(gradients, gradients))
-            if not len(going := going[distances[going] > 1e-12]):
+            converged[going] = np.minimum(distances[going], lengths) <= SOLVED
+            if not len(going := going[~converged[going]]):
                 break
-        return changes, distances
+        return changes, distances, converged
 
     def _cohort_gradients(self, changes: Floats) -> Floats:
         """The observed cohort's gradient after each change of fit, in pieces that fit the cache."""

@@ -126,8 +126,9 @@ class Tally:
         self._note(Block(np.arange(rows), np.ones((rows, size))), everyone, lows, highs)
         above = lows >= self._cutoffs
         doubtful = ~above & ~(highs < self._cutoffs)
-        costs = doubtful @ np.max([head.costs() for head in self._heads], axis=0)
-        counted = costs <= (0.5**size if enumerate_ else 0)
+        counted = ~doubtful.any(axis=1)
+        if enumerate_ and not counted.all():
+            counted = doubtful @ np.max([head.costs() for head in self._heads], axis=0) <= 0.5**size
         doubtful &= counted[:, None]
         counts = {at: int(above[at].sum()) << size for at in np.flatnonzero(counted).tolist()}
         starts = sorted(

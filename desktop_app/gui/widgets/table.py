@@ -22,6 +22,7 @@ ROOT = QModelIndex()
 SPREADSHEETS = {"csv": "CSV table", "xlsx": "Excel workbook"}
 FITTED_COLUMNS = 40
 """Columns past these keep the default width, so that a very wide table shows at once."""
+LONG_TITLE = 16
 QUICK_CELLS = 50_000
 """More than these are copied by a job."""
 
@@ -45,8 +46,11 @@ class RowsModel(QAbstractTableModel):
         return 0 if parent.isValid() else len(self.header)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> object:
-        named = orientation is Qt.Orientation.Horizontal and role == Role.DisplayRole
-        return self.header[section] if named and section < len(self.header) else None
+        if orientation is not Qt.Orientation.Horizontal or section >= len(self.header):
+            return None
+        if role == Role.ToolTipRole and len(self.header[section]) > LONG_TITLE:
+            return tooltip(self.header[section])
+        return self.header[section] if role == Role.DisplayRole else None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> object:
         row, column = place = self.order[index.row()], index.column()
@@ -105,6 +109,7 @@ class Table(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         self.horizontalHeader().setResizeContentsPrecision(20)
         self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.setSortingEnabled(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)

@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QHBoxLayout, QLineEdit, QPushButton, QWizard
 
 from desktop_app.engine.drift.evidence import MOST_SETUP_MM, Evidence
@@ -25,9 +24,8 @@ from desktop_app.gui.wizards.sigma_table import SigmaTable
 
 JOBS = REPEATS, SHIFTS, TRENDS = "Repeat measurements", "Set-up error", "Trends"
 ABOUT_TRENDS = (
-    "Tick a trend only if the measure itself changed, as with a new contouring habit, "
-    "assay or dose algorithm. "
-    "σ then grows with the model's age. Doses that fell because plans got better are no reason to."
+    "Tick a trend only if the measure itself changed, as with a new contouring habit, assay or dose "
+    "algorithm. σ then grows with the model's age. Doses that fell because plans got better are no reason to."
 )
 NO_DATES = "To see trends, name the column of treatment dates on the first page."
 
@@ -35,10 +33,9 @@ NO_DATES = "To see trends, name the column of treatment dates on the first page.
 class DriftPage(Page):
     def __init__(self, state: State, draft: Draft) -> None:
         guidance = (
-            "The cohort was recorded in the past. Each value is taken to lie, today, "
-            "within 2σ of its record, "
-            "and a call is trusted only if it survives that. σ is in the predictor's own unit. A σ that you "
-            "type replaces the measured ones, and 0 means no drift."
+            "The cohort was recorded in the past. Each value is taken to lie, today, within 2σ of its "
+            "record, and a call is trusted only if it survives that. σ is in the predictor's own unit. "
+            "A σ that you type replaces the measured ones, and 0 means no drift."
         )
         super().__init__(state, draft, "Drift", guidance)
         self.setButtonText(QWizard.WizardButton.NextButton, "&Train")
@@ -87,7 +84,6 @@ class DriftPage(Page):
         doses = any(each.source == "dicom" and each.continuous for each in self.draft.predictors)
         self._form.setRowVisible(self.setup, doses)
         self.setup.setValue(self._evidence.setup_mm)
-        self._measure()
 
     def use_repeats(self, path: Path | None) -> None:
         self._change(REPEATS, repeats=path and str(path.absolute()), reading=None)
@@ -100,9 +96,9 @@ class DriftPage(Page):
         self._evidence = self._evidence.model_copy(update=answers)
         self._found.pop(job, None)
         self.state.jobs.drop(job)
-        self._measure()
+        self.measure()
 
-    def _measure(self) -> None:
+    def measure(self) -> None:
         """Start whichever estimates are lacking. Training does not wait for them, since it makes its own."""
         recipe = make_recipe(self.draft.given | {"drift": self._evidence, "sigma": {}})
         prepared, source, predictors = self.draft.prepared, self.draft.source, self.draft.predictors
@@ -139,16 +135,9 @@ class DriftPage(Page):
         self.remarks.say("\n".join(f"▲ {each}" for each in self._findings(Severity.WARNING)[:3]))
         self.problem.say("".join(f"✖ {each}" for each in self._findings(Severity.ERROR)[:1]))
 
-    def showEvent(self, event: QShowEvent) -> None:
-        if self.draft.prepared and not event.spontaneous():
-            self._measure()
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        if not event.spontaneous():
-            self.state.jobs.drop(*JOBS)
-
     def cleanupPage(self) -> None:
         self._keep(strict=False)
+        self.stop()
         super().cleanupPage()
 
     def _keep(self, strict: bool) -> None:
@@ -161,3 +150,7 @@ class DriftPage(Page):
             if problem.severity is Severity.ERROR:
                 raise InputError(problem.subject, problem.cause, problem.remedy)
         self._keep(strict=True)
+        self.stop()
+
+    def stop(self) -> None:
+        self.state.jobs.drop(*JOBS)

@@ -49,8 +49,11 @@ class TrainingWizard(QWizard):
         self.currentIdChanged.connect(self._mark)
         self.results.threshold_chosen.connect(lambda risk: self.outcome.threshold.setText(f"{100 * risk:g}"))
         self.finished.connect(self.results.view.stop)
+        self.finished.connect(self.drift.stop)
         self.finished.connect(lambda: state.jobs.drop(JOB, PREVIEW))
 
     def _mark(self, current: int) -> None:
         for place, step in enumerate(self._steps):
             step.say(step.text(), "heading" if place == current else "" if place < current else "muted")
+        if self.currentPage() is self.drift:
+            self.drift.measure()

@@ -1,5 +1,4 @@
 from datetime import date
-from itertools import combinations
 
 import numpy as np
 import pytest
@@ -46,13 +45,15 @@ def test_ranks_and_shapes_follow_scipy(seed):
     assert differences.shapes_differ(plain(earlier), plain(later)) == pytest.approx(expected)
 
 
-def test_a_skewed_mean_is_near_the_full_permutation_test():
-    values = np.random.default_rng(0).exponential(size=24) ** 2
-    later = np.argsort(values)[[-1, -2, -4, -9]]
-    sums = np.array([values[list(rows)].sum() for rows in combinations(range(24), 4)])
-    exact = 2 * (sums >= values[later].sum()).mean()
-    found = differences.means_differ(plain(np.delete(values, later)), plain(values[later]))
-    assert exact / 2 < found < 3 * exact
+@pytest.mark.parametrize("factor", [2, 3, 4])
+def test_a_skewed_mean_is_near_the_permutation_test(factor):
+    random = np.random.default_rng(0)
+    values = random.exponential(size=200)
+    values[:20] *= factor / 2
+    sums = random.permuted(np.tile(values, (40_000, 1)), axis=1)[:, :20].sum(axis=1)
+    expected = 2 * min((sums >= values[:20].sum()).mean(), (sums <= values[:20].sum()).mean())
+    found = differences.means_differ(plain(values[20:]), plain(values[:20]))
+    assert found == pytest.approx(expected, rel=0.3, abs=3e-4)
 
 
 @given(SEEDS)

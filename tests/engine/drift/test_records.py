@@ -46,9 +46,9 @@ def worlds_of(case, learner):
 
 
 def cutoffs_among(scores, tie):
-    """For each patient, the middle of a clear gap between worlds, at a random rank."""
+    """For each patient, the middle of a clear gap between worlds, at a random rank. Some have none."""
     ranked, random = np.sort(scores), np.random.default_rng(0)
-    gaps = [random.choice(np.flatnonzero(np.diff(row) > 2 * tie)) for row in ranked]
+    gaps = [random.choice(np.flatnonzero(np.diff(row) >= min(2 * tie, np.diff(row).max()))) for row in ranked]
     return np.array([row[gap : gap + 2].mean() for row, gap in zip(ranked, gaps, strict=True)])
 
 
@@ -57,8 +57,6 @@ def cutoffs_among(scores, tie):
 def test_votes_equal_refitting_every_world(name, kind):
     learner, case = LEARNERS[name], problem(kind, 24, 3, 2, 0.2, seed=len(name))
     (worlds, fits), expected, tie = worlds_of(case, learner), case.every_world(learner), TIES[learner.kind]
-    varied = np.diff(np.sort(expected)).max(axis=1) > 2 * tie
-    case.patients, expected = case.patients[varied], expected[varied]
     own = fits[0].score(case.patients)
     for cutoffs in (cutoffs_among(expected, tie), own, own + 1):
         found = worlds.votes(case.patients, [Question(0, cutoff) for cutoff in cutoffs])
@@ -156,11 +154,11 @@ def test_only_real_records_move_in_a_rebalanced_cohort(name, imbalance):
 
 
 def test_among_too_many_worlds_unanimity_is_proved_and_dissent_is_a_true_refit():
-    case, learner = problem("plain", 400, 30, 30, 0.1, 0, patients=1), LEARNERS["logistic"]
+    case, learner = problem("plain", 1000, 30, 30, 0.1, 0, patients=1), LEARNERS["logistic"]
     worlds, (fit,) = worlds_of(case, learner)
     own = fit.score(case.patients)[0]
     (far,) = worlds.votes(case.patients, [Question(0, own - 1)])
-    assert (far.method, far.worlds, far.positive) == ("exact", 400 * 2**30, 400 * 2**30)
+    assert (far.method, far.worlds, far.positive) == ("exact", 1000 * 2**30, 1000 * 2**30)
     cutoff = own + 0.9 * (far.high - own)
     (near,) = worlds.votes(case.patients, [Question(0, cutoff)])
     assert (near.method, near.checked, near.positive) == ("sampled", 8, 0)

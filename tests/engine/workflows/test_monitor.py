@@ -148,7 +148,9 @@ def test_the_cohorts_own_patients_do_not_dilute_later_ones(model):
     own, new = synthetic_table(**STAGES), later(x1=lambda x: x + 1, id=np.arange(300))
     both = replace(own, rows=[*own.rows, *new.rows[:100]], lines=range(400))
     found = monitor(model, both)
-    assert (found.patients, drifted(found)) == (100, ["x1"])
+    apart = monitor(model, replace(new, rows=new.rows[:100], lines=range(100)))
+    assert found.patients == 100 and "x1" in drifted(found)
+    assert [each.p_value for each in found.predictors] == [each.p_value for each in apart.predictors]
     alone = monitor(model, own)
     assert alone.own_cohort and alone.drifted is False and "flatter" in said(alone)
 

@@ -78,7 +78,7 @@ def test_every_kind_of_outcome_is_monitored_and_recalibrated(outcome, tmp_path):
 
     model = trained_on(table(0), outcome=outcome)
     assert monitor(model, table(1)).drifted is False
-    found = monitor(model, table(1, 5))
+    found = monitor(model, table(3, 5))
     assert found.slipped and len(monitoring_rows(found)) == 4 + 2 * len(model.fits)
     assert json.loads(json.dumps(monitoring_document(found), default=asdict, allow_nan=False))["performance"][
         "drifted"

@@ -38,7 +38,10 @@ class Bands:
 
     def rows(self) -> Cells:
         names = (self.groups.names[place] for place in self.volumes_percent)
-        header = [self.dose_label, *(f"{name}: {part} (%)" for name in names for part in QUARTILES)]
+        header = [
+            self.dose_label,
+            *(f"{part.capitalize()} (%): {name}" for name in names for part in QUARTILES),
+        ]
         values = np.vstack([self.dose_gy, *self.volumes_percent.values()]).T.tolist()
         return [[*header], *([None if np.isnan(value) else value for value in row] for row in values)]
 

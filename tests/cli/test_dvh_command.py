@@ -5,23 +5,20 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import SimpleITK as sitk
-from typer.testing import CliRunner
 
-from desktop_app.cli.main import app
 from desktop_app.engine.dicom.write import Roi, save
+from tests import commands
 from tests.engine.dicom.phantoms import GRID, PATIENT, box, dose_of, trio
 
 OTHER = replace(PATIENT, seed="other", patient_id="P2")
 
 
 def run(*words):
-    return CliRunner().invoke(app, ["dvh", *map(str, words)], catch_exceptions=False)
+    return commands.run("dvh", *words)
 
 
 def records(*words, status=0):
-    result = run(*words, "--format", "json")
-    assert result.exit_code == status, result.stderr
-    return json.loads(result.stdout)
+    return commands.printed("dvh", *words, status=status)
 
 
 def mean(*words, status=0):

@@ -27,7 +27,8 @@ class Driver:
 
     def go_to(self, page):
         while self.wizard.currentPage() is not page:
-            assert self.next() is None
+            refusal = self.next()
+            assert refusal is None, refusal
         return page
 
     def add_columns(self, *names):

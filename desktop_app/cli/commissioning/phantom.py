@@ -11,7 +11,13 @@ from desktop_app.report.spreadsheet import save_rows
 
 PATIENT, DOSE, ROWS, AGE = "PHANTOM", "Box Mean[Gy]", 40, 63.0
 # A box of 20 × 10 × 20 mm in a dose of 40 + 0.3 x + 0.2 y + 0.1 z.
-CLOSED_FORMS = {"Volume[cc]": 4.0, "Min[Gy]": 38.5, "Mean[Gy]": 43.5, "Max[Gy]": 48.5, "V45.5Gy[%]": 2500 / 144}
+CLOSED_FORMS = {
+    "Volume[cc]": 4.0,
+    "Min[Gy]": 38.5,
+    "Mean[Gy]": 43.5,
+    "Max[Gy]": 48.5,
+    "V45.5Gy[%]": 2500 / 144,
+}
 
 
 @dataclass(frozen=True, eq=False)

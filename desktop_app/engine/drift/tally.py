@@ -126,7 +126,7 @@ class Tally:
         self._note(Block(np.arange(rows), np.ones((rows, size))), everyone, lows, highs)
         above = lows >= self._cutoffs
         doubtful = ~above & ~(highs < self._cutoffs)
-        counted = ~doubtful.any(axis=1)
+        counted = doubtful.sum(axis=1) == 0
         if enumerate_ and not counted.all():
             counted = doubtful @ np.max([head.costs() for head in self._heads], axis=0) <= 0.5**size
         doubtful &= counted[:, None]

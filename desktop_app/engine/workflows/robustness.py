@@ -26,8 +26,6 @@ class Shift:
     name: str
     change: float
     """To the cohort's recorded values. For a log predictor, at this patient's level."""
-    like: float
-    """The patient is then scored as if this were the value."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +77,7 @@ def _shifts(model: Model, forecast: Forecast, world: World) -> tuple[Shift, ...]
     for place in order[move[order] != 0].tolist():
         uncoded, value = model.cohort.predictors[place].uncoded, float(values[place])
         change = uncoded(value + move[place]) - uncoded(value)
-        shifts.append(Shift(model.cohort.predictors[place].name, change, uncoded(value - move[place])))
+        shifts.append(Shift(model.cohort.predictors[place].name, change))
     return tuple(shifts)
 
 

@@ -98,7 +98,7 @@ class OutcomeForm(QWidget):
         own = Outcome(**given) if given else Outcome(column=likely_outcome(table), kind="binary")
         peak = own.peak
         self.kind = Choice("Kind of outcome", KINDS, _kind(own, self._named(own.column)))
-        self.column = ColumnChoice("Outcome column", header, own.column)
+        self.column = ColumnChoice("Outcome column", header, own.column or own.used_columns()[0])
         self.columns = Ticks("Outcome columns", dict.fromkeys([*own.columns, *header]), own.columns)
         self.visits = VisitTable(header, peak.visits if peak else {})
         self.positive, self.competing, self.baseline = map(
@@ -117,6 +117,8 @@ class OutcomeForm(QWidget):
         self.fewest = QSpinBox(minimum=1, value=peak.fewest_visits if peak else 1)
         self._lay_out()
         self._offer(own.positive, peak.baseline if peak else None)
+        if own.columns and not own.positive:
+            self.positive.offer(self._named(self.column.name))
         self.competing.offer(self._named(own.competing_column or own.column), own.competing)
         self._show_fields()
         self._connect()
@@ -146,7 +148,11 @@ class OutcomeForm(QWidget):
         }
         for row in self._rows.values():
             self._form.addRow(*row)
-        for field, empty in ((self.competing, "No competing event"), (self.baseline, "As for an event")):
+        for field, empty in (
+            (self.positive, "Yes, or 1"),
+            (self.competing, "No competing event"),
+            (self.baseline, "As for an event"),
+        ):
             field.value.lineEdit().setPlaceholderText(empty)  # type: ignore[union-attr]
 
     def _connect(self) -> None:
@@ -186,7 +192,7 @@ class OutcomeForm(QWidget):
             field = self._rows[name][1]
             if isinstance(field, ColumnChoice | RuleField):
                 found[name] = field.name if isinstance(field, ColumnChoice) else field.rule
-        if "positive" in shown and not found["positive"]:
+        if "positive" in shown and not found["positive"] and kind != "multi-label":
             raise InputError("Event", "Say which values count as the event.")
         if kind == "horizon":
             if not self.horizon.number:

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QHeaderView,
     QLineEdit,
     QListView,
-    QPushButton,
     QTableView,
     QVBoxLayout,
 )
@@ -29,6 +28,7 @@ from desktop_app.engine.study.recipe import make_recipe, whole_dvhs_expanded
 from desktop_app.engine.workflows.training_table import training_table
 from desktop_app.engine.workflows.wizard_inputs import ReadPredictors, read_predictors
 from desktop_app.gui.state.app import State
+from desktop_app.gui.widgets.boxes import button
 from desktop_app.gui.widgets.forms import narrow_combo
 from desktop_app.gui.widgets.text import Label
 from desktop_app.gui.wizards.chosen_predictors import NAME, USE, Chosen, ChosenPredictors, UseDelegate
@@ -54,12 +54,6 @@ RENAMING = (
     "If a column holds a DVH metric, double-click its name above and write it like Mandible D30%[Gy]. "
     "New patients then get it from their DICOM."
 )
-
-
-def _button(text: str, clicked: Callable[[], object]) -> QPushButton:
-    button = QPushButton(text, autoDefault=False)
-    button.clicked.connect(lambda: clicked())
-    return button
 
 
 class PredictorsPage(Page):
@@ -93,8 +87,8 @@ class PredictorsPage(Page):
         self.columns.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.columns.doubleClicked.connect(self._add_columns)
         self.add_columns, self.suggest = (
-            _button("&Add", self._add_columns),
-            _button("Add all &usable", self._suggest),
+            button("&Add", self._add_columns),
+            button("Add all &usable", self._suggest),
         )
         box = QGroupBox("From the table")
         grid = QGridLayout(box)
@@ -110,7 +104,7 @@ class PredictorsPage(Page):
         self.dvh_metric = narrow_combo("Metric", "Choose one, or type any TG-263 metric", METRICS)
         self.dvh_metric.setEditable(True)
         self.basis = Choice("Dose basis", BASES, " EQD2(3)" * mixed)
-        self.add_metric = _button("Add &metric", self._add_metric)
+        self.add_metric = button("Add &metric", self._add_metric)
         box = QGroupBox("From the cases" if structures else "From cases (open DICOM or a study first)")
         box.setEnabled(bool(structures))
         form = QFormLayout(box)
@@ -135,7 +129,7 @@ class PredictorsPage(Page):
         self.list.verticalHeader().hide()
         self.list.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
         self.list.clicked.connect(self._edit_use)
-        self.remove = _button("&Remove", self._remove)
+        self.remove = button("&Remove", self._remove)
         noted = self.draft.given.get("notes", {}).get(CONVENTION, "")
         self.convention = QLineEdit(
             noted, placeholderText="Contouring convention, for those who use the model"

@@ -77,6 +77,7 @@ class SigmaTable(QTableWidget):
             self._say(row, SD, _figure(predictor.sd))
             value = given.get(key(predictor.name))
             field = self.fields[predictor.name] = QLineEdit("" if value is None else numbers.spell(value))
+            field.setPlaceholderText("Optional")
             field.setAccessibleName(f"σ of {predictor.name}")
             field.textChanged.connect(lambda _, row=row: self._show_used(row))
             self.setCellWidget(row, TYPED, field)

@@ -95,7 +95,7 @@ class DvhPage(PickingPage):
 class DistributionPage(PickingPage):
     def __init__(self, jobs: JobRunner, cohort: CohortState) -> None:
         self.chart = SharesChart()
-        super().__init__(jobs, cohort, "Distribution", self.chart, ".5g")
+        super().__init__(jobs, cohort, "Distribution", self.chart, ".6g")
         self.column = self.picker("Column", "The column whose values are counted")
 
     def prepare(self, joined: Joined, selection: Selection) -> Work:
@@ -112,7 +112,7 @@ class DistributionPage(PickingPage):
 class ScatterPage(PickingPage):
     def __init__(self, jobs: JobRunner, cohort: CohortState, open_row: Callable[[int], object]) -> None:
         self.chart = PointsChart()
-        super().__init__(jobs, cohort, "Scatter", self.chart, ".5g")
+        super().__init__(jobs, cohort, "Scatter", self.chart, ".6g")
         self.across = self.picker("Across", "The column along the bottom")
         self.up = self.picker("Up", "The column up the side")
         self.chart.opened.connect(open_row)

@@ -10,7 +10,7 @@ import numpy as np
 from desktop_app.engine.dicom.geometry import Grid, Volume
 from desktop_app.engine.dicom.write import Roi, SyntheticPatient, save
 from desktop_app.engine.workflows.demo.pelvis import Organ, Pelvis
-from desktop_app.engine.workflows.demo.plans import CONFORMAL, MODULATED
+from desktop_app.engine.workflows.demo.plans import CONFORMAL, MODULATED, Technique
 
 NEW_PATIENTS = 3
 """The first few have a CT, and no outcome yet."""
@@ -48,6 +48,11 @@ class Record:
     rectal_bleeding_grade: int | None
 
 
+def rois_of(pelvis: Pelvis, technique: Technique) -> list[Roi]:
+    organs = {**pelvis.organs, "PTV": technique.target(pelvis)}
+    return [Roi(roi, organs[roi].contours_mm(), rgb, KINDS.get(roi, "ORGAN")) for roi, rgb in COLOURS.items()]
+
+
 def write_patient(number: int, folder: Path) -> Record:
     """Write one patient's DICOM files. Practice moves from 3D-CRT to IMRT around 2016."""
     random = np.random.default_rng([7, number])
@@ -61,15 +66,13 @@ def write_patient(number: int, folder: Path) -> Record:
 
     name, day = f"SYNTH-{number:03}", FIRST_DAY + timedelta(days=round(365.25 * years))
     files = SyntheticPatient(f"demo {number}", name, f"Synthetic^Prostate {number:03}", day)
-    organs = {**pelvis.organs, "PTV": technique.target(pelvis)}
-    rois = [Roi(roi, organs[roi].contours_mm(), rgb, KINDS.get(roi, "ORGAN")) for roi, rgb in COLOURS.items()]
     datasets = [
-        files.structure_set(rois),
+        files.structure_set(rois_of(pelvis, technique)),
         files.plan(technique.fractions, technique.prescription_gy, technique.name),
         files.dose(grid, dose.values, technique.name),
     ]
     age, (anticoagulants, diabetes) = round(random.normal(70, 6)), random.random(2) < (0.25, 0.18)
-    bleeds = random.random() < true_risk(_v65_percent(organs["Rectum"], dose), age, anticoagulants)
+    bleeds = random.random() < true_risk(_v65_percent(pelvis.organs["Rectum"], dose), age, anticoagulants)
     grade = 2 * int(bleeds) + int(random.random() < 0.25)
     if new:
         scan = pelvis.grid(1.25, 3.0)

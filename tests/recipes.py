@@ -10,6 +10,18 @@ ORN_14 = [
     "D2", "D30", "D50", "D95", "mean", "V35", "V60", "Volume", "Age", "pack_years", "Dental_extraction",
     "Gender", "Smoking_status", "postop_RT",
 ]  # fmt: skip
+COLON = {
+    "id": "id",
+    "include": "etype == 2",
+    "predictors": ["age", "sex", "obstruct", "perfor", "adhere", "nodes", "differ", "extent", "surg"],
+    "outcome": {"column": "status", "positive": "== 1", "time": "time", "horizon": 1826},
+}
+ROTTERDAM = {
+    "id": "pid",
+    "predictors": ["year", "age", "meno", "size", "grade", "nodes", "pgr", "er", "chemo"],
+    "log": ["nodes", "pgr", "er"],
+    "outcome": {"column": "death", "positive": "== 1", "time": "dtime", "horizon": 1826},
+}
 
 
 def synthetic_columns(rows=120, columns=3, seed=0, strength=1.5):

@@ -18,12 +18,14 @@ if TYPE_CHECKING:
     from desktop_app.engine.study.model import Model
     from desktop_app.engine.workflows.predict import Prediction
 
+InputArgument = Annotated[
+    Path, typer.Argument(metavar="INPUT", exists=True, help="A table, a DICOM folder or a study.")
+]
+
 
 def predict(
     model: ModelArgument,
-    source: Annotated[
-        Path, typer.Argument(metavar="INPUT", exists=True, help="A table, a DICOM folder or a study.")
-    ],
+    source: InputArgument,
     strategy: Annotated[
         Strategy, typer.Option(case_sensitive=False, help="What to call when worlds disagree.")
     ] = Strategy.CAUTIOUS,

@@ -22,7 +22,8 @@ class CasePanels:
         self.cases = CaseBrowser(patient)
         self.structures = StructureList(patient)
         self.dvh = DvhPanel(state.jobs, patient, DvhState(state.jobs, state.findings, patient))
-        self.constraints = ConstraintsPanel(state.jobs, patient, ConstraintState(state.jobs))
+        self.constraint_set = ConstraintState(state.jobs)
+        self.constraints = ConstraintsPanel(state.jobs, patient, self.constraint_set)
         self.docks: dict[str, QWidget] = {
             "Cases": self.cases,
             "Structures": self.structures,

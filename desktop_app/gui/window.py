@@ -36,11 +36,9 @@ class MainWindow(QMainWindow):
         self.case_panels = CasePanels(state)
         self.prediction = PredictionPanel(state)
         self.cohort = CohortPanels(self, state)
-        self.study = StudyPanels(
-            self, state, lambda: self.cohort.state.doses.value, lambda name: self.docks.reveal(name)
-        )
-        self.monitor = MonitorPanels(self, state)
-        self.advice = AdvicePanels(self, state)
+        self.study = StudyPanels(self, state, lambda: self.cohort.state.doses.value, self._reveal)
+        self.monitor = MonitorPanels(state, self._reveal)
+        self.advice = AdvicePanels(self, state, self.case_panels.constraint_set, self._reveal)
         self.models = ModelCommands(self, state)
         self.model_view = ModelView(state.jobs, NO_MODEL)
         self.docks = Docks(
@@ -72,6 +70,9 @@ class MainWindow(QMainWindow):
         state.study.current.watch(
             lambda study: self.setWindowTitle(f"{study.path.name} – Isodrift" if study else "Isodrift")
         )
+
+    def _reveal(self, name: str) -> None:
+        self.docks.reveal(name)
 
     def _command(self, menu: QMenu, text: str, shortcut: str, run: Callable[[], object]) -> QAction:
         action = self.commands[text.replace("&", "")] = menu.addAction(text)

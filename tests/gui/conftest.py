@@ -20,6 +20,7 @@ def window(qtbot, qapp):
     qtbot.waitExposed(main)
     yield main
     main.state.jobs.shut_down()
+    main.state.study.shut_down()
     gc.enable()
 
 

@@ -213,7 +213,9 @@ def test_every_kind_of_outcome_is_reopened_shown_and_predicted(
         command(window, text)
         choose(tmp_path / name)
         settle()
-        assert panel.title.text().split()[-1] in subprocess.check_output(["pdftotext", tmp_path / name, "-"], text=True)
+        assert panel.title.text().split()[-1] in subprocess.check_output(
+            ["pdftotext", tmp_path / name, "-"], text=True
+        )
     assert not window.findChildren(QMessageBox)
 
 

@@ -53,7 +53,9 @@ def test_from_a_folder_and_a_table_to_an_approved_model_that_reopens(window, set
     page.structure.setCurrentText("Parotid_L")
     driver.click(page.add_metric)
     model = driver.model()
-    assert sorted(model.cohort.values[:, 0].round(1)) == sorted(mean_gy(n) + 10 * (n == 1) for n in range(COUNT))
+    assert sorted(model.cohort.values[:, 0].round(1)) == sorted(
+        mean_gy(n) + 10 * (n == 1) for n in range(COUNT)
+    )
     driver.finish()
     assert "draft" in window.prediction.caveats.text()
     library = window.study.library
@@ -68,7 +70,10 @@ def test_from_a_folder_and_a_table_to_an_approved_model_that_reopens(window, set
     window.state.patient.select_patient("0018")
     settle()
     risk = window.prediction.answer.risk.text()
-    assert "30.0%" in window.prediction.answer.verdict.text() and "Replan" in window.prediction.answer.verdict.text()
+    assert (
+        "30.0%" in window.prediction.answer.verdict.text()
+        and "Replan" in window.prediction.answer.verdict.text()
+    )
     assert f"0018: Risk of event = 1: {risk}" in records(window.study.log.table)[0]["What"]
 
     command(window, "Close study")
@@ -89,7 +94,9 @@ def test_the_cohort_tabs_follow_the_filter_and_a_double_click_opens_the_patient(
     window.cohort.state.ask(filter="Box Mean[Gy] > 53", column="event")
     settle()
     rows = records(centre.rows.table)
-    assert [row["Box Mean[Gy]"] for row in rows] == pytest.approx([mean_gy(n) for n in range(10, 20)] * 2, abs=1e-3)
+    assert [row["Box Mean[Gy]"] for row in rows] == pytest.approx(
+        [mean_gy(n) for n in range(10, 20)] * 2, abs=1e-3
+    )
     for name, page in centre.pages.items():
         centre.tabs.setCurrentWidget(page)
         settle()
@@ -109,13 +116,19 @@ def test_the_export_is_pseudonymised_and_logged(window, settle, choose, study, t
     choose(tmp_path / "out.csv")
     settle()
     rows = list(csv.DictReader((tmp_path / "out.csv").read_text(encoding="utf-8-sig").splitlines()))
-    assert len(rows) == COUNT and all(row["patient"].startswith("P") for row in rows) and "Box Mean[Gy]" in rows[0]
+    assert (
+        len(rows) == COUNT
+        and all(row["patient"].startswith("P") for row in rows)
+        and "Box Mean[Gy]" in rows[0]
+    )
     assert read_log(open_study(study))[-1].summary == "Exported 40 rows under pseudonyms."
 
 
 def test_the_preview_puts_unclear_cells_to_the_user(window, settle, qtbot, tmp_path):
     days = ["01/02/2020", "03/04/2020"] * 6
-    window.open(write_table(tmp_path / "t.csv", {"id": range(12), "age": [">50", *range(41, 52)], "seen": days}))
+    window.open(
+        write_table(tmp_path / "t.csv", {"id": range(12), "age": [">50", *range(41, 52)], "seen": days})
+    )
     settle()
     centre = window.cohort.centre
     assert "2 questions" in centre.notice.text()
@@ -142,7 +155,9 @@ def test_the_monitor_flags_the_model_on_each_prediction_and_retrains_it(window, 
     panel = window.monitor.panel
     panel.compare.click()
     settle()
-    assert "x0" in panel.results.words.text() and load_model(tmp_path / "m.isomodel").flag.predictors == ("x0",)
+    assert "x0" in panel.results.words.text() and load_model(tmp_path / "m.isomodel").flag.predictors == (
+        "x0",
+    )
     window.state.patient.select_patient("L0")
     settle()
     assert "The monitor flagged it" in window.prediction.caveats.text()

@@ -5,6 +5,9 @@ from typing import Any
 
 from desktop_app.engine.study.database import Database, Study
 
+PATHWAY, THERAPY = "pathway", "therapy"
+"""The file of the pathway in use; and the therapies' column with their recipe."""
+
 
 def put(db: Database, name: str, document: object) -> None:
     """None removes the document."""

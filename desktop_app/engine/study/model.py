@@ -78,10 +78,14 @@ class Model:
         """Coded values to (rows, labels)."""
         return risks_of(self.fits, self.cohort, values)
 
+    def refit_risks(self, values: Floats) -> Floats:
+        """By the refits to bootstrap samples, as (rows, refits, labels)."""
+        each = [refits.risks(fit, values) for fit, refits in zip(self.fits, self.refits, strict=True)]
+        return normalised(np.stack(each, axis=-1), self.cohort)
+
     def intervals(self, values: Floats) -> Floats:
         """The 95% interval of each risk, or of each expected value, as (rows, labels, 2)."""
-        each = [refits.risks(fit, values) for fit, refits in zip(self.fits, self.refits, strict=True)]
-        low, high = np.percentile(normalised(np.stack(each, axis=-1), self.cohort), [2.5, 97.5], axis=1)
+        low, high = np.percentile(self.refit_risks(values), [2.5, 97.5], axis=1)
         own = self.risks(values)
         return np.stack([np.minimum(low, own), np.maximum(high, own)], axis=-1)
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from desktop_app.engine.cohort.measured import Measured
 from desktop_app.engine.cohort.predictors import Predictor
 from desktop_app.engine.cohort.table import Table, by_key
 from desktop_app.engine.errors import InputError
-from desktop_app.engine.findings import Finding, error, info, warning
+from desktop_app.engine.findings import Finding, Severity, error, info, warning
 from desktop_app.engine.learning.scorers import Floats
 from desktop_app.engine.spelling import key
 from desktop_app.engine.study.model import Model
@@ -25,6 +25,10 @@ class Patient:
     values: Mapping[str, Cell] = field(default_factory=dict)
     """By the model's predictor names."""
     case: Measured | None = None
+
+    def given(self, typed: Mapping[str, str]) -> "Patient":
+        """What the user typed stands in place of the table's values."""
+        return replace(self, values={**self.values, **{name: text.strip() for name, text in typed.items()}})
 
 
 def table_patients(model: Model, table: Table, id_column: str | None = None) -> list[Patient]:
@@ -107,22 +111,33 @@ def _check_fractions(model: Model, case: Measured) -> list[Finding]:
     return [error("Fractionation", f"The plan has {case.fraction_gy:.3g} Gy per fraction, but {learned}")]
 
 
-def _check_eligibility(model: Model, patient: Patient) -> list[Finding]:
+def _known(patient: Patient) -> dict[str, Cell]:
     readings = patient.case.readings.items() if patient.case else ()
-    values = by_key(
-        {**patient.values, **{name: each.value for name, each in readings if each.value is not None}}
-    )
+    measured = {name: each.value for name, each in readings if each.value is not None}
+    return by_key({**patient.values, **measured})
+
+
+def eligibility(model: Model, patient: Patient) -> list[tuple[str, bool | None]]:
+    """For each criterion, the input that it is about and whether it holds. None if that is not known."""
+    values, names = _known(patient), {key(name): name for name in model.inputs}
+    return [(names[key(c.column)], c.rule.holds(values.get(key(c.column), ""))) for c in model.criteria]
+
+
+def _check_eligibility(model: Model, patient: Patient) -> list[Finding]:
     findings = []
-    for criterion in model.criteria:
-        value = values.get(key(criterion.column), "")
-        holds = criterion.rule.holds(value)
+    for criterion, (name, holds) in zip(model.criteria, eligibility(model, patient), strict=True):
         if not holds:
             own = (
                 "That is not known of this patient."
                 if holds is None
-                else f"This patient has {text_of(value)}."
+                else f"This patient has {text_of(_known(patient)[key(name)])}."
             )
-            findings.append(
-                error(criterion.column, f"The model is meant for patients with {criterion}. {own}")
-            )
+            findings.append(error(name, f"The model is meant for patients with {criterion}. {own}"))
     return findings
+
+
+def unanswered(model: Model, patient: Patient, findings: Iterable[Finding]) -> tuple[str, ...]:
+    """The inputs that were refused and can be typed."""
+    refused = {each.subject for each in findings if each.severity is Severity.ERROR}
+    readings = patient.case.readings if patient.case else {}
+    return tuple(n for n in model.inputs if n in refused and (n not in readings or readings[n].value is None))

@@ -58,6 +58,13 @@ def read_patients(
     return patients, findings
 
 
+def wanted_by(model: Model, mapped: Mapping[str, Iterable[str]]) -> Wanted:
+    """Under the model's own aliases, and those of a study's name map."""
+    aliases = model.recipe.aliases
+    both = {name: [*spellings(name, aliases), *spellings(name, mapped)] for name in (*aliases, *mapped)}
+    return Wanted.among(model.inputs, both)
+
+
 def measure_plans(
     model: Model,
     cases: Sequence[Chosen],
@@ -69,9 +76,7 @@ def measure_plans(
 
     `known` holds the patients' other plans, and `mapped` a study's name map.
     """
-    aliases = model.recipe.aliases
-    both = {name: [*spellings(name, aliases), *spellings(name, mapped)] for name in (*aliases, *mapped)}
-    wanted, plans = Wanted.among(model.inputs, both), defaultdict(list)
+    wanted, plans = wanted_by(model, mapped), defaultdict(list)
     for chosen in known if wanted.metrics else ():
         plans[chosen[0].patient_id].append(chosen)
     return [

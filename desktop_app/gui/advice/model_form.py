@@ -61,7 +61,7 @@ class Grid(QTableWidget):
         return [each for each in rows if any(each)]
 
 
-def _number(name: str, text: str) -> float:
+def typed_number(name: str, text: str) -> float:
     if (number := numbers.typed(text)) is None:
         raise InputError(name or "A row", f"'{text}' cannot be read as one number.")
     return number
@@ -131,7 +131,7 @@ class ModelForm(Form):
             given["terms"] = [
                 {
                     "predictor": name,
-                    "coefficient": _number(name, text),
+                    "coefficient": typed_number(name, text),
                     "form": form.lower() or "plain",
                     **limits.get(name, {}),
                 }
@@ -139,7 +139,7 @@ class ModelForm(Form):
             ]
         levels: dict[str, dict[str, float]] = {}
         for name, answer, text in self.factors.texts() if "factors" in fields else ():
-            levels.setdefault(name, {})[answer] = _number(name, text)
+            levels.setdefault(name, {})[answer] = typed_number(name, text)
         given["factors"] = [{"name": name, "levels": each} for name, each in levels.items()]
         if given.get("percent_per_gy") == old.get("percent_per_gy"):
             given["interval"] = old.get("interval")

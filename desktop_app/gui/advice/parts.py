@@ -22,6 +22,7 @@ from desktop_app.gui.widgets.forms import narrow_combo
 from desktop_app.gui.widgets.text import Label
 
 if TYPE_CHECKING:
+    from desktop_app.engine.study.model import Model
     from desktop_app.report.pdf import Pdf
 
 MOST_QUESTIONS = 200
@@ -46,6 +47,18 @@ def ask_report(
         then()
 
     ask_to_save(parent, "Save the report", name, {"pdf": "PDF report"}, save)
+
+
+def questions_of(models: Sequence["Model"], names: Iterable[str]) -> dict[str, tuple[str, ...]]:
+    """Each name with the answers that any of the models knows, or none for a number."""
+    predictors = [each for model in models for each in model.cohort.predictors]
+    own = {name: [each for each in predictors if each.name == name] for name in names}
+    return {
+        name: tuple(dict.fromkeys(answer for each in found for answer in each.choices()))
+        if all(each.choices() for each in found)
+        else ()
+        for name, found in own.items()
+    }
 
 
 class Questions(QWidget):

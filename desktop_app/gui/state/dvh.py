@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from desktop_app.engine.dicom.case import Case
-from desktop_app.engine.dicom.choices import Choices, Course, CoursePart
+from desktop_app.engine.dicom.choices import Choices
 from desktop_app.engine.dosimetry.dvh import Curve
 from desktop_app.engine.dosimetry.metrics import Metric, default_metrics, parse_metric
 from desktop_app.engine.errors import InputError
@@ -31,13 +31,11 @@ def parse_metrics(text: str) -> tuple[Metric, ...]:
 
 
 def _compare(loaded: "LoadedCase", other: Case, own: Choices, progress: Progress) -> "CaseDvhs":
-    """The other plan alone, on the structures on show, placed as it would be in a course."""
-    from desktop_app.engine.dosimetry.course import sum_course
+    from desktop_app.engine.workflows.comparison import on_structures
     from desktop_app.engine.workflows.dvh import loaded_dvhs
 
-    choices = replace(loaded.choices, fractions=None, prescription_gy=own.prescription_gy)
-    dose = sum_course(loaded.case, Course((CoursePart(other, planned_fractions=own.fractions),)), choices)
-    return loaded_dvhs(replace(loaded, dose=dose, findings=dose.findings), conformity=True, progress=progress)
+    alone = on_structures(loaded, other, replace(own, course=None))
+    return loaded_dvhs(alone, conformity=True, progress=progress)
 
 
 def _read_stored(loaded: "LoadedCase", _: Progress) -> dict[int, Curve]:

@@ -1,7 +1,8 @@
 """The prediction for the patient on show. It is cleared the moment that anything it rests on changes."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 from desktop_app.engine.findings import Finding, Severity
@@ -53,13 +54,14 @@ class PredictionState:
         for value in (modelling.table, patient.patient_id, patient.selected, patient.choices, study.aliases):
             value.watch(lambda _: self._gather())
 
-    def _own_typed(self) -> dict[str, str]:
+    @property
+    def typed(self) -> dict[str, str]:
         """Cases with no id are told apart by their own keys."""
         case = self._patient.selected.value
         return self._typed.setdefault(self._patient.patient_id.value or (case and case.key), {})
 
     def type(self, name: str, text: str) -> None:
-        self._own_typed()[name] = text
+        self.typed[name] = text
         self._again()
 
     def show_label(self, label: int) -> None:
@@ -79,8 +81,8 @@ class PredictionState:
         reading = known.case.readings.get(name) if known and known.case else None
         if reading and reading.value is not None:
             return reading.value, "DICOM"
-        if name in self._own_typed():
-            return self._own_typed()[name], "typed"
+        if name in self.typed:
+            return self.typed[name], "typed"
         value = known.values.get(name, "") if known else ""
         return value, "table" * (value != "")
 
@@ -111,22 +113,25 @@ class PredictionState:
         self.known.set(None)
         if model is None:
             return
-        plans = (
-            [(plan, self._patient.choices_for(plan)) for plan in self._patient.plans_of(case)] if case else []
-        )
+        read = partial(self.reader(), model)
+        self._jobs.submit(VALUES, "Reading the patient's values", read, self._gathered, self._failed)
 
-        def gather(progress: Progress) -> "Patient":
+    def reader(self) -> Callable[["Model", Progress], "Patient"]:
+        """For a job: what the table and the case say of the patient now on show, as any model needs it."""
+        patient, opened, mapped = self._patient, self._modelling.table.value, self._study.aliases.value
+        patient_id, case = patient.patient_id.value or "", patient.selected.value
+        chosen = [(case, patient.choices_for(case))] if case else []
+        plans = [(plan, patient.choices_for(plan)) for plan in patient.plans_of(case)] if case else []
+
+        def read(model: "Model", progress: Progress) -> "Patient":
             from desktop_app.engine.workflows.patients import Patient, table_patients, values_by_patient
             from desktop_app.engine.workflows.predict_inputs import measure_plans
 
             own = opened.table.about(patient_id, model.recipe.id) if opened and patient_id else None
-            values = values_by_patient(table_patients(model, own) if own else []).get(
-                key(patient_id or ""), {}
-            )
-            chosen = [(case, choices)] if case and choices else []
-            return Patient(patient_id or "", values, *measure_plans(model, chosen, plans, mapped, progress))
+            values = values_by_patient(table_patients(model, own) if own else []).get(key(patient_id), {})
+            return Patient(patient_id, values, *measure_plans(model, chosen, plans, mapped, progress))
 
-        self._jobs.submit(VALUES, "Reading the patient's values", gather, self._gathered, self._failed)
+        return read
 
     def _gathered(self, patient: "Patient") -> None:
         self.known.set(patient)
@@ -135,9 +140,8 @@ class PredictionState:
     def _predict(self) -> None:
         forecaster, known = self._forecaster, self.known.value
         assert forecaster and known
-        typed = {name: text.strip() for name, text in self._own_typed().items()}
         self._clear("Testing against drift…")
-        self._refine(forecaster, replace(known, values={**known.values, **typed}), forecaster.previews)
+        self._refine(forecaster, known.given(self.typed), forecaster.previews)
 
     def _refine(self, forecaster: "Forecaster", patient: "Patient", previews: Sequence[int]) -> None:
         """Show each preview's sample of record worlds in turn, and then the full answer."""

@@ -71,7 +71,7 @@ class StudyFile:
 
     def shut_down(self) -> None:
         self.release()
-        self._queue.shutdown()
+        self.wait()
 
     def release(self) -> None:
         """Let go of the study once what is queued has been written."""

@@ -117,8 +117,8 @@ class Page(QWizardPage):
 
         def turn(result: T) -> None:
             done(result)
-            self._checked = True
-            self.wizard().next()
+            self._checked, wizard = True, self.wizard()
+            (wizard.accept if self.isFinalPage() else wizard.next)()
 
         self.run(title, work, turn)
 

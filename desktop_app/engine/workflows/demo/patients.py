@@ -13,7 +13,7 @@ from desktop_app.engine.workflows.demo.pelvis import Organ, Pelvis
 from desktop_app.engine.workflows.demo.plans import CONFORMAL, MODULATED, Technique
 
 NEW_PATIENTS = 3
-"""The first few have a CT, and no outcome yet."""
+"""The first few have a CT and an alternative plan, and no outcome yet."""
 PATIENTS = 200 + NEW_PATIENTS
 FIRST_DAY, YEARS = date(2011, 1, 10), 12
 COLOURS = {
@@ -25,6 +25,8 @@ COLOURS = {
     "Femur_Head_L": (90, 200, 255),
     "Femur_Head_R": (150, 150, 255),
 }
+PROGRAMMES = ("Diet advice", "Fibre supplement", "Pelvic floor training")
+ARC = tuple(range(10, 360, 30))
 KINDS = {"Body": "EXTERNAL", "PTV": "PTV", "Prostate": "CTV"}
 
 
@@ -45,6 +47,9 @@ class Record:
     age: int
     anticoagulants: str
     diabetes: str
+    bowel_score_before: int
+    bowel_programme: str | None
+    bowel_score_follow_up: int | None
     rectal_bleeding_grade: int | None
 
 
@@ -74,13 +79,30 @@ def write_patient(number: int, folder: Path) -> Record:
     age, (anticoagulants, diabetes) = round(random.normal(70, 6)), random.random(2) < (0.25, 0.18)
     bleeds = random.random() < true_risk(_v65_percent(pelvis.organs["Rectum"], dose), age, anticoagulants)
     grade = 2 * int(bleeds) + int(random.random() < 0.25)
+    before, programme, after = _bowel_function(np.random.default_rng([8, number]), bool(diabetes))
     if new:
+        alternative, later = (
+            replace(technique, name="VMAT", gantry_degrees=ARC, sparing=0.45),
+            replace(files, date=day + timedelta(2)),
+        )
+        datasets.append(later.plan(alternative.fractions, alternative.prescription_gy, alternative.name))
+        datasets.append(later.dose(grid, alternative.dose_gy(pelvis, grid), alternative.name))
         scan = pelvis.grid(1.25, 3.0)
         datasets += files.ct(scan, pelvis.ct_hu(scan, random))
     save(folder / name, datasets)
     answers = ("yes" if answer else "no" for answer in (anticoagulants, diabetes))
     treatment = (day.isoformat(), technique.name, technique.prescription_gy)
-    return Record(name, "yes", *treatment, age, next(answers), next(answers), None if new else grade)
+    known = (None, None, None) if new else (programme, after, grade)
+    return Record(name, "yes", *treatment, age, next(answers), next(answers), before, *known)
+
+
+def _bowel_function(random: np.random.Generator, diabetes: bool) -> tuple[int, str, int]:
+    """Training helps most, but goes more often to those who start worst, so that it looks no better."""
+    before = round(np.clip(random.normal(70, 10), 40, 98))
+    odds = np.exp(np.array([0, -0.03, -0.085]) * (before - 70))
+    given = random.choice(len(PROGRAMMES), p=odds / odds.sum())
+    after = 0.9 * before - 3 * diabetes + (0, 1.5, 6)[given] + random.normal(0, 4)
+    return before, PROGRAMMES[given], round(min(after, 100))
 
 
 def _v65_percent(rectum: Organ, dose: Volume) -> float:

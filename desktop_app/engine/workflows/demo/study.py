@@ -75,6 +75,7 @@ def _make_study(demo: DemoFiles, progress: Progress) -> None:
     from desktop_app.engine.study.model_file import save_model
     from desktop_app.engine.study.outcomes import store_table
     from desktop_app.engine.study.recipe import read_recipe
+    from desktop_app.engine.workflows.demo.advice import add_advice
     from desktop_app.engine.workflows.studies.choosing import set_rule
     from desktop_app.engine.workflows.studies.importing import import_folders
     from desktop_app.engine.workflows.train import train_from_files
@@ -83,7 +84,8 @@ def _make_study(demo: DemoFiles, progress: Progress) -> None:
     with create_study(demo.study) as study:
         store_table(study, demo.table, read_table(demo.table))
         set_rule(study, Rule(Plans.FIRST))
-        import_folders(study, [demo.dicom], progress.part(0, 0.8))
+        import_folders(study, [demo.dicom], progress.part(0, 0.7))
+        add_advice(study, progress.part(0.7, 0.8))
         model = train_from_files(read_recipe(demo.recipe), progress.part(0.8, 1)).model
         entry = library.add(study, model, "Rectal bleeding", "Synthetic.")
         documents.store(study, IN_USE, library.approve(study, entry, entry.threshold, entry.action or "").id)

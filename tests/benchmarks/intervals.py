@@ -1,6 +1,6 @@
 """How often the default validation's 95% interval holds the true AUC, on synthetic cohorts of 120 patients.
 
-python -m tests.benchmarks.coverage [SIMULATIONS]
+python -m tests.benchmarks.intervals [SIMULATIONS]
 """
 
 import sys

@@ -29,6 +29,7 @@ QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{ border
 QRadioButton::indicator:unchecked {{ border: 1px solid {MUTED}; border-radius: 7px;
     width: 12px; height: 12px; }}
 QTableView::item {{ padding: 0 4px; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QStatusBar::item {{ border: none; }}
 QProgressBar {{ background: {BACKGROUND}; border: none; border-radius: 3px; max-height: 8px; }}
 QProgressBar::chunk {{ background: {ACCENT}; border-radius: 3px; }}

@@ -1,5 +1,6 @@
 """A ranking of therapies in words, rows and documents."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
@@ -47,7 +48,8 @@ def _shown(therapies: Therapies, estimate: Estimate | None, signed: bool = False
     if estimate is None:
         return None
     if therapies.cohort.continuous:
-        return format(estimate, "+.3g" if signed else ".3g")
+        digits = max(2 - round(math.log10(therapies.cohort.outcomes.std())), 0)
+        return format(estimate, f"{'+' * signed}.{digits}f")
     return format(estimate, "+.1%") if signed else format(estimate.within(0, 1), ".1%")
 
 
@@ -57,7 +59,7 @@ def ranking_rows(therapies: Therapies, ranking: Ranking) -> Rows:
             "Rank",
             "Therapy",
             f"Expected {wording.noun(therapies.models[0])} (95% interval)",
-            "Like patients who had it",
+            "Given to patients like this",
         )
     ]
     for place, each in enumerate(ranking.options, 1):

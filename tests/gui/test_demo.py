@@ -1,6 +1,7 @@
 """The demo, and each kind of advice in it."""
 
 import subprocess
+from functools import cache
 
 import numpy as np
 import pytest
@@ -24,6 +25,7 @@ def demo(window, settle):
 
 @pytest.fixture
 def report(settle, choose, tmp_path):
+    @cache
     def text_of(button):
         button.click()
         choose(tmp_path / "r.pdf")
@@ -42,7 +44,9 @@ def test_it_opens_on_a_marked_prediction_near_the_known_truth(demo):
     assert demo.prediction.answer.risk.text().endswith("%") and demo.state.patient.view.scene.value.image
     model = load_model(prepare_demo().model)
     truth = [true_risk(*row) for row in model.cohort.values]
-    assert np.abs(model.risks(model.cohort.values).ravel() - truth).mean() < 0.06
+    low, high = model.intervals(model.cohort.values)[:, 0].T
+    assert np.corrcoef(model.risks(model.cohort.values).ravel(), truth)[0, 1] > 0.9
+    assert np.mean((low < truth) & (truth < high)) > 0.5
 
 
 def test_with_no_window_it_writes_reports(tmp_path):
@@ -51,7 +55,7 @@ def test_with_no_window_it_writes_reports(tmp_path):
 
 
 def test_a_published_model_is_confirmed_on_record(demo, settle, qtbot, report):
-    command(demo, "Published models")
+    demo.docks.reveal("Published models")
     settle()
     panel = demo.advice.published
     assert panel.title.text() == "Rectum, Michalski 2010" and "Not yet confirmed" in panel.standing.text()

@@ -100,7 +100,9 @@ def test_the_cohort_tabs_follow_the_filter_and_a_double_click_opens_the_patient(
     for name, page in centre.pages.items():
         centre.tabs.setCurrentWidget(page)
         settle()
-        assert name in ("Table", "Matching") or page.frame.currentWidget() is page.frame.content, name
+        assert name in ("Table", "Matching", "Missing") or page.frame.currentWidget() is page.frame.content, (
+            name
+        )
     window.cohort.state.ask(column="")
     centre.tabs.setCurrentWidget(centre.pages["DVHs"])
     settle()

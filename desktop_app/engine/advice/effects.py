@@ -24,6 +24,10 @@ LEAST_OF_SHARE = 0.25
 """For a rare therapy, the least propensity is this much of its share instead."""
 FEWEST_COMPARABLE = 15
 """In each arm."""
+MOST_IMBALANCE = 0.5
+"""In SDs. If weighting leaves more, the arms do not overlap, whatever the propensities say."""
+COST = 30
+"""A stronger penalty would make up propensities for patients whom no arm shares."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +45,9 @@ class Propensity:
         from sklearn.linear_model import LogisticRegression
 
         preparation = Preparation.fit(cohort)
-        line = LogisticRegression(max_iter=1000).fit(preparation.apply(cohort.values), arms, cohort.weights)
+        line = LogisticRegression(C=COST, max_iter=1000).fit(
+            preparation.apply(cohort.values), arms, cohort.weights
+        )
         # Of two classes, the first has no terms of its own.
         blank = int(len(line.classes_) == 2)
         shares = np.bincount(arms, cohort.weights) / cohort.weights.sum()
@@ -84,7 +90,7 @@ class Effects:
     propensity: Propensity
     crude: tuple[Effect, ...]
     adjusted: tuple[Effect, ...]
-    """Among the patients with counterparts in every arm. None of them if those are too few."""
+    """Among the patients with counterparts in every arm. None of them if the arms do not overlap."""
     comparable: int
     """The number of those patients."""
     balance: tuple[Balance, ...]
@@ -108,7 +114,9 @@ def average_effects(cohort: Cohort, arms: Arms, method: Method, progress: Progre
     chances, expected = _cross_fitted(cohort, arms, given, method, progress)
     inverse = (given / np.maximum(chances, propensity.least))[kept]
     adjusted = _effects(everyone.where(kept), inverse, expected[kept])
-    return Effects(propensity, crude, adjusted, comparable, _balance(cohort, given, kept, inverse))
+    balance = _balance(cohort, given, kept, inverse)
+    alike = all(each.weighted <= MOST_IMBALANCE for each in balance)
+    return Effects(propensity, crude, adjusted if alike else (), comparable, balance)
 
 
 def _cross_fitted(

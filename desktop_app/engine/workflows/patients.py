@@ -26,9 +26,12 @@ class Patient:
     """By the model's predictor names."""
     case: Measured | None = None
 
-    def given(self, typed: Mapping[str, str]) -> "Patient":
-        """What the user typed stands in place of the table's values."""
-        return replace(self, values={**self.values, **{name: text.strip() for name, text in typed.items()}})
+    def given(self, typed: Mapping[str, str], model: Model) -> "Patient":
+        """What the user typed of the model's inputs stands in place of the table's values."""
+        return replace(
+            self,
+            values={**self.values, **{name: typed[name].strip() for name in model.inputs if name in typed}},
+        )
 
 
 def table_patients(model: Model, table: Table, id_column: str | None = None) -> list[Patient]:

@@ -10,13 +10,14 @@ from desktop_app.engine.advice.effects import Effects, average_effects
 from desktop_app.engine.cohort.cohort import Cohort
 from desktop_app.engine.cohort.column import Cell
 from desktop_app.engine.cohort.rules import require_answers
+from desktop_app.engine.cohort.sample_size import most_needed, needs_of
 from desktop_app.engine.cohort.table import Table
 from desktop_app.engine.drift.population import box_range
 from desktop_app.engine.drift.question import Question
 from desktop_app.engine.drift.records import RecordWorlds
 from desktop_app.engine.drift.sigma import Box, Sigma
 from desktop_app.engine.errors import InputError
-from desktop_app.engine.findings import Finding, Severity, warning
+from desktop_app.engine.findings import Finding, Severity, info, warning
 from desktop_app.engine.learning.held_out import Estimate
 from desktop_app.engine.learning.scorers import Floats
 from desktop_app.engine.progress import SILENT, Progress
@@ -90,9 +91,12 @@ def learn_therapies(
             f"and from 2 to {MOST_THERAPIES} are needed."
         )
         raise InputError(flow.table.column(column).subject, cause)
-    if rare := [name or "(not recorded)" for name in counts if name not in names]:
-        left_out = counted(int((~np.isin(given, names)).sum()), "row")
-        findings.append(warning(column, f"{left_out} left out, as too rare or unknown: {listed(rare)}."))
+    if rare := [name for name in counts if name and name not in names]:
+        findings.append(
+            warning(column, f"Left out, as under {FEWEST_TREATED} patients had it: {listed(rare)}.")
+        )
+    if counts[""]:
+        findings.append(info(column, f"{counted(counts[''], 'row')} left out, with no therapy recorded."))
     cases, found = measure_cases(recipe, flow.table, source, progress.part(0, 0.1))
     own = recipe.model_copy(update={"include": ()})
     pooled = training_table(own, flow.table.only(np.flatnonzero(np.isin(given, names)).tolist()), cases)
@@ -129,6 +133,14 @@ def learn_therapies(
     )
     worlds = tuple(RecordWorlds(model.cohort, model.fits, _own_box(box, model)) for model in models)
     findings += [*found, *pooled.findings, *_caveats(effects)]
+    if small := [
+        name
+        for name, m in zip(names, models, strict=True)
+        if m.cohort.patient_count < most_needed(needs_of(m.cohort), "Riley")
+    ]:
+        findings.append(
+            warning("Sample size", f"Riley's criteria ask for more patients who had {listed(small)}.")
+        )
     return Therapies(column, names, tuple(models), cohort, effects, box, worlds, tuple(findings))
 
 

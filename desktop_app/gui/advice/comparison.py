@@ -24,6 +24,7 @@ from desktop_app.gui.widgets.table import Table
 from desktop_app.gui.widgets.text import Hinted, Label
 from desktop_app.plots.difference import DifferenceChart
 from desktop_app.plots.dvh import DvhChart
+from desktop_app.plots.style import legible
 from desktop_app.report import comparison as rows
 from desktop_app.report.comparison_pdf import comparison_pdf, differences, draw_difference, draw_dvhs
 
@@ -113,7 +114,11 @@ class ComparisonForm(Form):
         self._found = found, _, shelf = result
         for table in (self.risks, self.metrics, self.constraints):
             table.mark = "Synthetic" * found.synthetic
-        self.metrics.put(rows.metric_rows(found))
+        metrics = rows.metric_rows(found)
+        colours = {each.name: legible(each.colour) for each in found.plans[0].planned.structures}
+        self.metrics.put(
+            metrics, swatches={at: colours[str(cells[0])] for at, cells in enumerate(metrics[1:])}
+        )
         self.constraints.put(rows.constraint_rows(found, self._limits))
         for part, filled in ((self._risks, found.results), (self._constraints, self._limits.constraints)):
             part.setCurrentWidget(part.content if filled else part.hint)

@@ -84,7 +84,7 @@ class PathwayForm(Form):
         def work(progress: Progress) -> Walk:
             @cache
             def predict(stage: Forecaster) -> Prediction:
-                return stage.predict([read(stage.model, progress).given(typed)], progress)[0]
+                return stage.predict([read(stage.model, progress).given(typed, stage.model)], progress)[0]
 
             return walk(opened, predict, opened.pathway.strategy, unavailable)
 

@@ -72,7 +72,7 @@ class TherapyForm(Form):
             if typical:
                 return known, rank(therapies, therapies.typical(), progress)
             own = known or read(therapies.models[0], progress)
-            return own, rank(therapies, own.given(typed), progress)
+            return own, rank(therapies, own.given(typed, therapies.models[0]), progress)
 
         self.ranking = None
         self.report.setEnabled(False)

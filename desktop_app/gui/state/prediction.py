@@ -141,7 +141,7 @@ class PredictionState:
         forecaster, known = self._forecaster, self.known.value
         assert forecaster and known
         self._clear("Testing against drift…")
-        self._refine(forecaster, known.given(self.typed), forecaster.previews)
+        self._refine(forecaster, known.given(self.typed, forecaster.model), forecaster.previews)
 
     def _refine(self, forecaster: "Forecaster", patient: "Patient", previews: Sequence[int]) -> None:
         """Show each preview's sample of record worlds in turn, and then the full answer."""

@@ -18,6 +18,9 @@ from desktop_app.report.spreadsheet import Cell, Rows, save_rows, write_csv
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
+LEFT, RIGHT = (
+    side | Qt.AlignmentFlag.AlignVCenter for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
+)
 ROOT = QModelIndex()
 SPREADSHEETS = {"csv": "CSV table", "xlsx": "Excel workbook"}
 FITTED_COLUMNS = 40
@@ -45,9 +48,16 @@ class RowsModel(QAbstractTableModel):
     def columnCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.header)
 
+    def _side(self, column: int) -> Qt.AlignmentFlag:
+        """That of the column's first value."""
+        cells = (row[column] for row in self.rows[:20])
+        return LEFT if isinstance(next((cell for cell in cells if cell is not None), ""), str) else RIGHT
+
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> object:
         if orientation is not Qt.Orientation.Horizontal or section >= len(self.header):
             return None
+        if role == Role.TextAlignmentRole:
+            return self._side(section)
         if role == Role.ToolTipRole and len(self.header[section]) > LONG_TITLE:
             return tooltip(self.header[section])
         return self.header[section] if role == Role.DisplayRole else None
@@ -59,8 +69,8 @@ class RowsModel(QAbstractTableModel):
             if cell is None:
                 return "–"
             return format(cell, self.formats.get(row, self.number_format) * isinstance(cell, float))
-        if role == Role.TextAlignmentRole and not isinstance(cell, str):
-            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        if role == Role.TextAlignmentRole:
+            return self._side(column) if cell is None else LEFT if isinstance(cell, str) else RIGHT
         if role == Role.ToolTipRole:
             return tooltip(self.tips.get(place, cell if isinstance(cell, str) else ""))
         if role == Role.DecorationRole and column == 0 and row in self.swatches:
@@ -140,9 +150,11 @@ class Table(QTableView):
             if widest and self.columnWidth(column) > widest:
                 self.setColumnWidth(column, widest)
 
-    def put(self, rows: Sequence[Sequence[Cell]], whole: bool = False) -> None:
+    def put(
+        self, rows: Sequence[Sequence[Cell]], whole: bool = False, swatches: Mapping[int, str] | None = None
+    ) -> None:
         """The first row is the header. A `whole` table is as tall as its rows."""
-        self.fill([str(name) for name in rows[0]], rows[1:])
+        self.fill([str(name) for name in rows[0]], rows[1:], swatches=swatches)
         self.horizontalHeader().setStretchLastSection(True)
         if whole:
             self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -65,7 +65,7 @@ def test_the_forms_for_a_users_own_parameters():
 
 
 def test_a_linear_dvh_gives_its_closed_forms():
-    """For an even spread from 0 to M, gEUD = M (a + 1)^(-1/a), and the mean EQD2 follows from M/2 and M²/3."""
+    """For an even spread from 0 to M, gEUD = M (a + 1)^(-1/a), and EQD2 follows from M/2 and M²/3."""
     cord = SHELF.named("Spinal cord, Burman 1991")
     geud_gy = 70 * 21 ** (-1 / 20)
     assert result(cord, {"SpinalCord": (0, 70)}).value == pytest.approx(

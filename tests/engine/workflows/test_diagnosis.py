@@ -63,7 +63,8 @@ def test_what_is_unknown_or_has_no_model_is_never_discarded(folder):
 
 
 @pytest.mark.parametrize(
-    ("strategy", "tag"), zip(Strategy, (Tag.UNDECIDED, Tag.POSSIBLE, Tag.DISCARDED), strict=True)
+    ("strategy", "tag"),
+    [(Strategy.CAUTIOUS, Tag.UNDECIDED), (Strategy.ASYMMETRIC, Tag.POSSIBLE), (Strategy.VOTE, Tag.DISCARDED)],
 )
 def test_a_split_call_discards_only_under_the_vote(folder, strategy, tag):
     assert walked(folder, strategy, age=10, a=2, b=-0.25)[1]["Mild"] is tag

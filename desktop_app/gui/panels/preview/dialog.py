@@ -93,6 +93,7 @@ class Preview(Form):
         settings.addStretch(1)
         self.columns, self.questions = Columns(jobs, self.change), Questions(jobs, self.change)
         self.rows = Table(jobs, "Rows as read", ".6g")
+        self.columns.setMinimumWidth(480)
         self._panes = QWidget()
         grid = QGridLayout(self._panes)
         grid.setContentsMargins(0, 0, 0, 0)

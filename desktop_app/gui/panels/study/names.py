@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from desktop_app.engine.cohort.structure_names import standard_names
@@ -86,7 +85,6 @@ class NamesForm(Form):
         self.table.fill(("Local name", "Patients", "Mapped to", "Suggested"), rows, colours=colours)
         for place in (0, 2, 3):
             self.table.setColumnWidth(place, 230)
-        self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.all.setText(f"Confirm {counted(len(suggested), 'suggestion')}")
         self.all.setEnabled(bool(suggested))
         self.doubts.say("\n".join(f"▲ {found}" for found in doubts(mapping)[:3]))

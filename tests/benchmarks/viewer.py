@@ -1,6 +1,6 @@
 """Times the viewer in the real window, on a synthetic 512x512x200 CT with 30 structures.
 
-Run `python tests/benchmarks/viewer.py FOLDER [WIDTH HEIGHT]` with a display. The first run writes the case
+Run `python -m tests.benchmarks.viewer FOLDER [WIDTH HEIGHT]` with a display. The first run writes the case
 into FOLDER and stops, so that every timed run starts with no engine library loaded.
 """
 

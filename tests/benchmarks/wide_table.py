@@ -1,6 +1,6 @@
 """Times reading a synthetic table of gene expression or SNPs, at 2,000 and at 20,000 columns.
 
-Run `python tests/benchmarks/wide_table.py`.
+Run `python -m tests.benchmarks.wide_table`.
 """
 
 import resource

@@ -20,7 +20,7 @@ from desktop_app.engine.threads import map_threads
 
 SHARED_TRAINING = 1.15
 """Folds share their training patients, which makes a cross-validated AUC vary more than a bootstrap of fixed
-predictions shows. Its interval is widened by this, which gives 95% coverage in simulation."""
+predictions shows. Its interval is widened by this, which in simulation covers 95% or a little more."""
 OUT_OF_BAG_REPEATS = 3
 MOST_OPTIMISM_LEFT = 0.05
 SHARES = (

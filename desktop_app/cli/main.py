@@ -1,6 +1,7 @@
 """The entry point. Commands import the engine when they run, so that `--help` comes up at once."""
 
 import sys
+from io import TextIOWrapper
 from multiprocessing import freeze_support
 from typing import Annotated
 
@@ -43,6 +44,9 @@ def isodrift(
 
 def main() -> None:
     freeze_support()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app(prog_name="isodrift")
     except Exception as problem:  # noqa: BLE001 - no traceback reaches a user

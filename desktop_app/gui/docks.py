@@ -24,7 +24,7 @@ PLACES = {
     Layout.PATIENT: {
         LEFT: ("Cases", "Structures"),
         RIGHT: ("Prediction", "Published models"),
-        BELOW: ("DVH", "Constraints", "Findings", "Jobs"),
+        BELOW: ("DVH", "Constraints", "Surface map", "Findings", "Jobs"),
     },
     Layout.COHORT: {
         RIGHT: ("Model", "Imports", "Library", "Monitor"),

@@ -8,6 +8,7 @@ from desktop_app.gui.panels.choices.menu import ChoiceCommands
 from desktop_app.gui.panels.constraints import ConstraintsPanel
 from desktop_app.gui.panels.dvh.panel import DvhPanel
 from desktop_app.gui.panels.structures import StructureList
+from desktop_app.gui.panels.surface import SurfacePanel
 from desktop_app.gui.panels.viewer.viewer import Viewer
 from desktop_app.gui.state.app import State
 from desktop_app.gui.state.constraints import ConstraintState
@@ -24,11 +25,13 @@ class CasePanels:
         self.dvh = DvhPanel(state.jobs, patient, DvhState(state.jobs, state.findings, patient))
         self.constraint_set = ConstraintState(state.jobs)
         self.constraints = ConstraintsPanel(state.jobs, patient, self.constraint_set)
+        self.surface = SurfacePanel(state.jobs, patient)
         self.docks: dict[str, QWidget] = {
             "Cases": self.cases,
             "Structures": self.structures,
             "DVH": self.dvh,
             "Constraints": self.constraints,
+            "Surface map": self.surface,
         }
 
     def fill_menu(self, menu: QMenu) -> None:

@@ -50,8 +50,8 @@ def breaking_words(found: Breaking) -> str:
 def driver_rows(model: Model, forecast: Forecast, most: int = MOST_DRIVERS) -> list[list[Cell]]:
     """The header first. Risks change by percentage points, and values in the outcome's unit."""
     scale = 1 if model.cohort.continuous else 100
-    names = [predictor.name for predictor in model.cohort.predictors]
-    swings = dict(zip(names, (scale * risk_swings(model, forecast)).tolist(), strict=True))
+    each_swing = scale * risk_swings(model, forecast)
+    swings = {name: float(each_swing[places].max()) for name, places in model.groups.items()}
     shape = ".3g" if model.cohort.continuous else ".1f"
     rows: list[list[Cell]] = [["Driver", "Effect", "Drift", "Cohort"]]
     for each in drivers(model, forecast.values, forecast.label, most):

@@ -6,7 +6,8 @@ from desktop_app.engine.learning import curves
 from desktop_app.engine.learning.scorers import Floats
 from desktop_app.engine.progress import SILENT, Progress
 from desktop_app.engine.study.model import Model
-from desktop_app.engine.workflows.explanation import partial_dependence
+from desktop_app.engine.workflows.explanation import partial_dependence, reliance
+from desktop_app.plots.surface import WallChart
 
 MOST_DEPENDENCES = 12
 
@@ -19,6 +20,8 @@ class Figures:
     """Empty for a continuous outcome."""
     dependence: dict[int, tuple[Floats, Floats]]
     """By the predictor's place, the most important first."""
+    reliance: dict[str, Floats]
+    """By the name of each map."""
 
 
 def model_figures(model: Model, label: int = 0, progress: Progress = SILENT) -> Figures:
@@ -39,6 +42,7 @@ def model_figures(model: Model, label: int = 0, progress: Progress = SILENT) -> 
             for name in progress.part(0, 0.5).over(wanted, "")
         },
         {place: partial_dependence(model, place, label) for place in progress.part(0.5, 1).over(leading, "")},
+        reliance(model, label),
     )
 
 
@@ -46,3 +50,15 @@ def every_labels_figures(model: Model, progress: Progress = SILENT) -> list[Figu
     return [
         model_figures(model, label) for label in progress.over(range(len(model.cohort.labels)), "drawing")
     ]
+
+
+RELIANCE = (
+    "Which part of the wall the model relies on: "
+    "the mean change in its result when one patch has one SD more dose."
+)
+
+
+def draw_reliance(chart: WallChart, figures: Figures, name: str) -> WallChart:
+    points = not figures.model.cohort.continuous
+    unit = "Points of risk" if points else "Change"
+    return chart.draw(figures.reliance[name] * (100 if points else 1), unit, signed=True, title=name)

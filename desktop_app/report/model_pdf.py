@@ -13,10 +13,11 @@ from desktop_app.engine.workflows.model_caveats import flag_finding
 from desktop_app.engine.workflows.tree_outline import is_tree
 from desktop_app.plots import explanation, validation
 from desktop_app.plots.drift_check import UndecidedChart, WrongCallsChart
+from desktop_app.plots.surface import WallChart
 from desktop_app.report import model_tables as tables
 from desktop_app.report import wording
 from desktop_app.report.drift_check import drift_check_of, drift_check_rows, drift_check_words
-from desktop_app.report.model_figures import Figures
+from desktop_app.report.model_figures import RELIANCE, Figures, draw_reliance
 from desktop_app.report.pdf import Pdf
 
 MOST_PREDICTORS = 80
@@ -157,6 +158,9 @@ def _specification(pdf: Pdf, figures: Figures) -> None:
     if is_tree(model, label):
         tree = explanation.TreeChart().draw(model, label)
         pdf.charts(tree, height=max(140, 48 * tree.leaves))
+    for name in figures.reliance:
+        pdf.paragraph(RELIANCE)
+        pdf.charts(draw_reliance(WallChart(), figures, name))
     if figures.dependence:
         place, drawn = next(iter(figures.dependence.items()))
         importance = explanation.ImportanceChart().draw(model.insight.importance, tables.main_measure(model))

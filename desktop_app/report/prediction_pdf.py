@@ -52,7 +52,7 @@ def prediction_report(
     )
     pdf.heading("What drives it")
     pdf.table(_predictor_rows(model, prediction))
-    left_out = max(len(model.cohort.predictors) - MOST_PREDICTORS, 0)
+    left_out = max(len(model.groups) - MOST_PREDICTORS, 0)
     more = f" {left_out:,} predictors with less effect are not listed." * bool(left_out)
     pdf.paragraph(drift_words.driver_note(model) + more, "muted")
     pdf.heading("The model")
@@ -71,4 +71,7 @@ def _predictor_rows(model: Model, prediction: Prediction) -> list[list[Cell]]:
         for predictor, value in zip(model.cohort.predictors, forecast.values.tolist(), strict=True)
     }
     header, *rows = drift_words.driver_rows(model, forecast, MOST_PREDICTORS)
-    return [["Predictor", "Value", *header[1:]], *([row[0], shown[str(row[0])], *row[1:]] for row in rows)]
+    return [
+        ["Predictor", "Value", *header[1:]],
+        *([row[0], shown.get(str(row[0]), "(DICOM)"), *row[1:]] for row in rows),
+    ]

@@ -51,9 +51,9 @@ def text_of(cell: Cell) -> str:
 
 
 def category_key(text: str) -> str:
-    """`1`, `1.0` and `1,0` are one category, and so are `Tx` and `TX`."""
+    """`1`, `1.0` and `1,0` are one category, and so are `Tx`, `TX` and `Tx.`."""
     number = numbers.typed(text)
-    return key(text) if number is None else numbers.spell(number)
+    return (key(text).removesuffix(".") or key(text)) if number is None else numbers.spell(number)
 
 
 class UnclearError(InputError):

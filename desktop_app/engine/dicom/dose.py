@@ -39,6 +39,11 @@ class Dose(Volume):
     def peak_gy(self) -> float:
         return float(self.values.max())
 
+    @cached_property
+    def known(self) -> Volume:
+        """NaN wherever a term of the sum is unknown."""
+        return Volume(self.grid, sum(self.parts[1:], self.parts[0])) if self.parts else self
+
     @property
     def hottest_mm(self) -> np.ndarray:
         return self.grid.to_patient(np.unravel_index(self.values.argmax(), self.values.shape))

@@ -28,11 +28,7 @@ class Difference:
     @cached_property
     def values_gy(self) -> np.ndarray:
         """NaN where either is unknown."""
-        return self._known(self.other) - self._known(self.first)
-
-    def _known(self, dose: Dose) -> np.ndarray:
-        values = sum(dose.parts[1:], dose.parts[0]) if dose.parts else dose.values
-        return Dose(dose.grid, values).resample(self.grid)
+        return self.other.known.resample(self.grid) - self.first.known.resample(self.grid)
 
     @property
     def reach_gy(self) -> float:

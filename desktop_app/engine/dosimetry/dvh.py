@@ -100,7 +100,7 @@ class Dvh:
         """Every dose converted, the prescription too. Raises `InputError` if that cannot be done."""
         if basis == self.basis:
             return self
-        convert = self._conversion(basis)
+        convert = self.conversion(basis)
         return replace(
             self,
             basis=basis,
@@ -112,7 +112,7 @@ class Dvh:
             prescription_gy=self.prescription_gy and convert(self.prescription_gy),
         )
 
-    def _conversion(self, basis: Basis | None) -> Callable[[Any], Any]:
+    def conversion(self, basis: Basis | None) -> Callable[[Any], Any]:
         fractions = self.fractions
         if basis and self.basis == Basis(Scale.EQD2, basis.alpha_beta_gy):
             return basis.from_eqd2

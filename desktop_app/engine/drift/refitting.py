@@ -32,6 +32,9 @@ class Refitter:
         self.steps = fit.preparation.steps(box.moves)
         self._kept: dict[Hashable, Solutions] = {}
         self._room_bytes = room_bytes
+        if fit.learner.worlds < Refitter.sample:
+            self.sample = fit.learner.worlds
+            self.previews = tuple(size for size in self.previews if size < self.sample)
 
     def prepare(self, progress: Progress) -> None:
         """Do whatever must precede the first solve."""

@@ -1,7 +1,7 @@
 """How far each predictor may have drifted: a recorded value v lies, today, within v ± 2σ."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -69,12 +69,16 @@ class Box:
     """What +2σ along each adds to the coded values, (S, predictors)."""
 
     @classmethod
-    def of(cls, sigmas: Sequence[Sigma], together: bool = False) -> "Box":
-        """Each predictor drifts on its own, but the doses of a dose-response formula go `together`."""
+    def of(cls, sigmas: Sequence[Sigma], groups: Iterable[Sequence[int]] | None = None) -> "Box":
+        """The predictors of a group drift together. By default each drifts on its own."""
         reach = REACH * np.array([sigma.value for sigma in sigmas])
-        if together and reach.any():
-            return cls(reach[None])
-        return cls((np.flatnonzero(reach)[:, None] == np.arange(len(reach))) * reach)
+        drifting = [
+            list(group) for group in groups or np.arange(len(reach))[:, None] if reach[list(group)].any()
+        ]
+        moves = np.zeros((len(drifting), len(reach)))
+        for move, group in zip(moves, drifting, strict=True):
+            move[group] = reach[group]
+        return cls(moves)
 
     @property
     def size(self) -> int:

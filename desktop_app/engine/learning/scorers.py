@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
+from desktop_app.engine.learning.wiring import Wiring
 from desktop_app.engine.stored import Array
 
 Floats = NDArray[np.float64]
@@ -184,8 +185,47 @@ class LkbScorer:
         return replace(parts[0], **_joined(parts, "n", "slopes", "intercepts"))
 
 
+def with_constant(features: Floats) -> NDArray[np.float32]:
+    return np.column_stack([features, np.ones(len(features))]).astype(np.float32, order="C")
+
+
+@dataclass(frozen=True, eq=False)
+class EnsembleScorer:
+    """The log odds of the mean risk that a model's networks give."""
+
+    wiring: Wiring
+    weights: Array
+    """(rows, members), each model's members together."""
+    sizes: Array
+    """How many members each model has."""
+    kind: Literal["ensemble"] = "ensemble"
+
+    def __post_init__(self) -> None:
+        fits = (
+            self.weights.shape == (int(self.wiring.rows.max()) + 1, self.sizes.sum()) and self.sizes.min() > 0
+        )
+        if not fits or self.weights.dtype != np.float32:
+            raise ValueError("the networks' weights do not fit their edges")
+
+    def score(self, features: Floats) -> Floats:
+        from scipy.special import expit, logit
+
+        from desktop_app.engine.learning.network_kernels import log_odds
+
+        if features.shape[1] != self.wiring.features:
+            raise ValueError("the networks have other features")
+        each = log_odds(with_constant(features), *self.wiring.edges, np.ascontiguousarray(self.weights))
+        risks = expit(each.astype(float).clip(-30, 30))
+        return logit(np.add.reduceat(risks, self.sizes.cumsum() - self.sizes, axis=1) / self.sizes)
+
+    @classmethod
+    def join(cls, parts: Sequence["EnsembleScorer"]) -> "EnsembleScorer":
+        return replace(parts[0], **_joined(parts, "weights", "sizes", axis=-1))
+
+
 Scorer = Annotated[
-    LinearScorer | KernelScorer | TreeScorer | NetworkScorer | LkbScorer, Field(discriminator="kind")
+    EnsembleScorer | LinearScorer | KernelScorer | TreeScorer | NetworkScorer | LkbScorer,
+    Field(discriminator="kind"),
 ]
 
 

@@ -1,5 +1,6 @@
 """A trained and validated model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -18,6 +19,7 @@ from desktop_app.engine.learning.insight import Insight
 from desktop_app.engine.learning.scorers import Floats
 from desktop_app.engine.learning.uncertainty import Refits
 from desktop_app.engine.learning.validation import Validation
+from desktop_app.engine.spatial.names import groups_of
 from desktop_app.engine.spelling import key
 from desktop_app.engine.study.recipe import Recipe
 
@@ -90,5 +92,15 @@ class Model:
         return np.stack([np.minimum(low, own), np.maximum(high, own)], axis=-1)
 
     @cached_property
+    def groups(self) -> dict[str, list[int]]:
+        """The places of each predictor, or of all of a map's cells."""
+        return groups_of([each.name for each in self.cohort.predictors])
+
+    @cached_property
     def box(self) -> Box:
-        return Box.of(self.sigmas, together=all(fit.learner.kind == "lkb" for fit in self.fits))
+        return self.box_of([each.name for each in self.cohort.predictors], self.sigmas)
+
+    def box_of(self, names: list[str], sigmas: Sequence[Sigma]) -> Box:
+        """A map's cells drift together, and so do the doses of a dose-response formula."""
+        formula = all(fit.learner.kind == "lkb" for fit in self.fits)
+        return Box.of(sigmas, [range(len(names))] if formula else groups_of(names).values())

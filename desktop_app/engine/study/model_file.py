@@ -76,7 +76,7 @@ def _array(archive: zipfile.ZipFile, name: str) -> NDArray[Any]:
     with archive.open(name) as member:
         array = npy.read_array(member, allow_pickle=False)
         # The checksum is tested at the end of the member.
-        if member.read(1) or array.dtype.kind not in "fi" or np.isinf(array).any():
+        if member.read(1) or array.dtype.kind not in "fiu" or np.isinf(array).any():
             raise ValueError("not a plain array")
     return array
 

@@ -1,6 +1,5 @@
 """Everything needed to train a model again, and its TOML file."""
 
-import re
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
@@ -23,20 +22,9 @@ from desktop_app.engine.learning.learners.choice import Learner
 from desktop_app.engine.learning.learners.linear import Logistic
 from desktop_app.engine.learning.schemes import Scheme
 from desktop_app.engine.learning.selection import Selection
+from desktop_app.engine.spatial.names import expanded
 from desktop_app.engine.spelling import key, listed
 from desktop_app.engine.stored import Names, Settings
-
-DVH_LEVELS = (2, *range(5, 100, 5), 98)
-_WHOLE_DVH = re.compile(r"(.+) DVH( (?:EQD2|BED)\(.+\))?", re.IGNORECASE)
-
-
-def whole_dvhs_expanded(names: tuple[str, ...]) -> tuple[str, ...]:
-    """`Rectum DVH` stands for the doses to 2%, 5%, 10% and so on of that structure."""
-    expanded = []
-    for name in map(str.strip, names):
-        whole = _WHOLE_DVH.fullmatch(name)
-        expanded += [f"{whole[1]} D{level}%[Gy]{whole[2] or ''}" for level in DVH_LEVELS] if whole else [name]
-    return tuple(expanded)
 
 
 def _criteria(texts: tuple[str, ...]) -> tuple[str, ...]:
@@ -45,7 +33,7 @@ def _criteria(texts: tuple[str, ...]) -> tuple[str, ...]:
     return texts
 
 
-Predictors = Annotated[Names, Field(min_length=1), AfterValidator(whole_dvhs_expanded)]
+Predictors = Annotated[Names, Field(min_length=1), AfterValidator(expanded)]
 Criteria = Annotated[Names, AfterValidator(_criteria)]
 Learners = Annotated[
     tuple[Learner, ...],
@@ -115,6 +103,11 @@ class Recipe(Settings):
             raise ValueError("a split's test set is scored once, so it cannot 'compare' sets of predictors.")
         if any(learner.kind == "lkb" for learner in self.learner) and (self.selection or self.log):
             raise ValueError("the LKB learner needs the doses as they are, with no 'selection' or 'log'.")
+        if any(learner.kind == "ensemble" for learner in self.learner):
+            if self.selection:
+                raise ValueError("the ensemble needs whole maps, so it takes no 'selection'.")
+            if "repeats" not in self.validation.model_fields_set:
+                self.__dict__["validation"] = self.validation.model_copy(update={"repeats": 1})
         return self
 
     @property
@@ -152,5 +145,7 @@ def write_recipe(recipe: Recipe, path: Path) -> None:
     moved = recipe.with_paths(partial(relative_to, path))
     document = moved.model_dump(mode="json", exclude_defaults=True)
     document["learner"] = [each.model_dump(mode="json", exclude_none=True) for each in moved.learner]
+    if any(each.kind == "ensemble" for each in moved.learner):
+        document.setdefault("validation", {})["repeats"] = moved.validation.repeats
     with atomic(path) as draft:
         draft.write_text(tomli_w.dumps(document), encoding="utf-8")

@@ -36,6 +36,8 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         """CREATE TABLE curves (
             structure INTEGER PRIMARY KEY REFERENCES structures ON DELETE CASCADE,
             curve BLOB NOT NULL, upper BLOB)""",
+        """CREATE TABLE features (
+            structure INTEGER PRIMARY KEY REFERENCES structures ON DELETE CASCADE, content TEXT NOT NULL)""",
         """CREATE TABLE irradiated (
             patient TEXT PRIMARY KEY REFERENCES patients ON DELETE CASCADE,
             curve BLOB NOT NULL, border_gy REAL NOT NULL)""",

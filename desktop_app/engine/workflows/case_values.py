@@ -18,10 +18,11 @@ from desktop_app.engine.cohort.measured import (
 from desktop_app.engine.dicom.case import Case
 from desktop_app.engine.dicom.choices import AS_FILED, Choices
 from desktop_app.engine.dosimetry.dvh import Dvh
-from desktop_app.engine.dosimetry.metrics import Metric, Reading, split_predictor
+from desktop_app.engine.dosimetry.metrics import Metric, Reading
 from desktop_app.engine.errors import InputError
 from desktop_app.engine.findings import Finding, Severity, warning
 from desktop_app.engine.progress import SILENT, Progress
+from desktop_app.engine.spatial.names import Spatial, split_computed
 from desktop_app.engine.spelling import key, listed
 from desktop_app.engine.study.course_rule import candidates, treatment_plans
 
@@ -29,18 +30,20 @@ if TYPE_CHECKING:
     from desktop_app.engine.workflows.dvh import CaseDvhs, LoadedCase
 
 Chosen = tuple[Case, Choices]
+MANY_SPATIAL, MANY_TEXTURED = 100, 6
+"""Fewer cases than these are done before worker processes would have started."""
 
 
 @dataclass(frozen=True)
 class Wanted:
     """The predictors that are named `<structure> <metric>`."""
 
-    metrics: dict[str, tuple[str, Metric]]
+    metrics: dict[str, tuple[str, Metric | Spatial]]
     aliases: Mapping[str, Iterable[str]]
 
     @classmethod
     def among(cls, predictors: Iterable[str], aliases: Mapping[str, Iterable[str]]) -> "Wanted":
-        return cls({name: parts for name in predictors if (parts := split_predictor(name))}, aliases)
+        return cls({name: parts for name in predictors if (parts := split_computed(name))}, aliases)
 
     @property
     def names(self) -> set[str]:
@@ -49,26 +52,53 @@ class Wanted:
 
     @property
     def conformity(self) -> bool:
-        return any(metric.is_conformity for _, metric in self.metrics.values())
+        return any(isinstance(metric, Metric) and metric.is_conformity for _, metric in self.metrics.values())
+
+    @property
+    def spatial(self) -> dict[str, tuple[str, Spatial]]:
+        return {
+            name: (each, metric)
+            for name, (each, metric) in self.metrics.items()
+            if isinstance(metric, Spatial)
+        }
 
     def measure(self, cases: Sequence[Chosen], progress: Progress = SILENT) -> list[Measured]:
         if not self.metrics:
             return [Measured(case.patient_id, case.dose_label, {}, None, case.synthetic) for case, _ in cases]
-        return [self.read(dvhs) for dvhs in _computed(cases, self.names, self.conformity, progress)]
+        if not self.spatial:
+            return [self.read(dvhs) for dvhs in _computed(cases, self.names, self.conformity, progress)]
+        from desktop_app.engine.processes import Processes
+
+        textured = any(metric.texture for _, metric in self.spatial.values())
+        with Processes(len(cases) > (MANY_TEXTURED if textured else MANY_SPATIAL)) as workers:
+            return list(
+                workers.map(
+                    self._measure_one, iter(cases), len(cases), progress, "computing spatial predictors"
+                )
+            )
+
+    def _measure_one(self, chosen: Chosen) -> Measured:
+        return self.read(next(_computed([chosen], self.names, self.conformity, SILENT)))
 
     def read(self, dvhs: "CaseDvhs") -> Measured:
         case = dvhs.case
         dvh = next((structure.dvh for structure in dvhs.structures if structure.dvh), None)
+        asked = defaultdict(list)
+        for structure, metric in self.metrics.values():
+            asked[structure].append(metric)
+        found = {structure: self._readings(dvhs, structure, metrics) for structure, metrics in asked.items()}
         return Measured(
             case.patient_id,
             case.dose_label,
-            {name: self._reading(dvhs, *parts) for name, parts in self.metrics.items()},
+            {name: found[structure][metric] for name, (structure, metric) in self.metrics.items()},
             planned_fraction_gy(dvh.prescription_gy, dvh.fractions, not dvh.basis) if dvh else None,
             case.synthetic,
             tuple(finding for finding in dvhs.findings if finding.severity is not Severity.ERROR),
         )
 
-    def _reading(self, dvhs: "CaseDvhs", structure: str, metric: Metric) -> Reading:
+    def _readings(
+        self, dvhs: "CaseDvhs", structure: str, metrics: list[Metric | Spatial]
+    ) -> dict[Metric | Spatial, Reading]:
         computed = [each.name for each in dvhs.structures]
         filed = dvhs.case.structure_set.names if dvhs.case.structure_set else ()
         try:
@@ -78,10 +108,20 @@ class Wanted:
             one = dvhs.structures[place] if place < len(computed) else None
         except InputError as problem:
             if filed:
-                return Reading(None, (problem.finding,))
+                return dict.fromkeys(metrics, Reading(None, (problem.finding,)))
             one = None
-        reading = one.reading(metric) if one else Reading(None)
-        return with_reasons(structure, reading, one.findings if one else (), dvhs.findings)
+        readings = {
+            each: one.reading(each) if one and isinstance(each, Metric) else Reading(None) for each in metrics
+        }
+        if one and dvhs.loaded and (spatial := [each for each in metrics if isinstance(each, Spatial)]):
+            from desktop_app.engine.workflows.spatial import spatial_readings
+
+            readings.update(spatial_readings(dvhs.loaded, place, one.dvh, spatial).items())
+        own = one.findings if one else ()
+        return {
+            metric: with_reasons(structure, reading, own, dvhs.findings)
+            for metric, reading in readings.items()
+        }
 
 
 def _computed(

@@ -28,7 +28,7 @@ def with_drift(
     kept = model.cohort.predictors
     sigmas, findings = choose_sigmas(model.recipe, kept, prepared, source, progress.part(0, 0.5))
     # A fold may select predictors that the model did not.
-    box = replace(model, sigmas=tuple(sigmas.values())).box
+    box = model.box_of(list(sigmas), list(sigmas.values()))
     tested = np.cumsum([len(trial.unseen) for trial in trials])
     once = trials[: int(np.searchsorted(tested, len(model.validation.held_out.testing))) + 1]
     checks = drift_checks(model, once, box, progress.part(0.5, 1))

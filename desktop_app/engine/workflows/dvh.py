@@ -60,6 +60,8 @@ class CaseDvhs:
     structures: tuple[StructureDvh, ...]
     findings: tuple[Finding, ...]
     dose_unit: str = "Gy"
+    loaded: LoadedCase | None = None
+    """What they are of. None if the case could not be read."""
 
     def reading(self, structure: str, metric: Metric) -> Reading:
         """A metric of the structure with this name, with every finding that bears on it."""
@@ -165,7 +167,7 @@ def loaded_dvhs(loaded: LoadedCase, conformity: bool = False, progress: Progress
                 dvh, findings = compute_dvh(one.name, one.solid, dose, choices.outside_zero)
                 dvh = replace(dvh, irradiated=whole, border_gy=0.0 if choices.outside_zero else border_gy)
         results.append(StructureDvh(one.name, one.colour, one.volume_cc, dvh, (*one.findings, *findings)))
-    return CaseDvhs(loaded.case, tuple(results), loaded.findings, dose.unit if dose else "Gy")
+    return CaseDvhs(loaded.case, tuple(results), loaded.findings, dose.unit if dose else "Gy", loaded)
 
 
 def case_dvhs(

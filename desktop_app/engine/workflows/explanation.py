@@ -8,6 +8,7 @@ from desktop_app.engine.learning.fitting import normalised
 from desktop_app.engine.learning.held_out import Estimate
 from desktop_app.engine.learning.preparation import NUMBER
 from desktop_app.engine.learning.scorers import Floats, LinearScorer, LkbScorer
+from desktop_app.engine.spatial.names import SIDE, whole_maps
 from desktop_app.engine.spelling import percent
 from desktop_app.engine.study.model import Model
 
@@ -25,21 +26,37 @@ class Driver:
 
 def drivers(model: Model, values: Floats, label: int, most: int) -> list[Driver]:
     predictors, risks = model.cohort.predictors, []
-    groups = np.eye(len(predictors) + 1, len(predictors), dtype=bool)
+    groups, named = np.zeros((len(model.groups) + 1, len(predictors)), bool), list(model.groups.items())
+    for group, (_, places) in zip(groups, named, strict=False):
+        group[places] = True
     for fit in model.fits:
         # Features are standardised, so the cohort's mean is 0. The last row averages nothing.
         averaged = fit.preparation.standardised(values[None]) * ~groups[:, fit.preparation.owners]
         risks.append(fit.calibration.risk(fit.scorer.score(fit.preparation.rotated(averaged))[:, 0]))
     own = normalised(np.column_stack(risks), model.cohort)[:, label]
     changes, found = own[-1] - own[:-1], []
-    for place in np.argsort(-np.abs(changes), kind="stable")[:most]:
-        others = model.cohort.values[:, place]
-        others = others[~np.isnan(others)]
-        if predictors[place].choices():
-            standing = f"like {percent(np.mean(others == values[place]), 0)}"
+    for at in np.argsort(-np.abs(changes), kind="stable")[:most]:
+        name, places = named[at]
+        others, value = model.cohort.values[:, places].mean(axis=1), values[places].mean()
+        others = others[~np.isnan(others)] if not np.isnan(others).all() else others
+        if predictors[places[0]].choices():
+            standing = f"like {percent(np.mean(others == value), 0)}"
         else:
-            standing = f"above {percent(np.mean(others < values[place]), 0)}"
-        found.append(Driver(predictors[place].name, float(changes[place]), standing))
+            standing = f"above {percent(np.mean(others < value), 0)}"
+        found.append(Driver(name, float(changes[at]), standing))
+    return found
+
+
+def reliance(model: Model, label: int = 0) -> dict[str, Floats]:
+    """For each whole map, the mean change in risk when a patch of 3 × 3 cells has one SD more dose."""
+    rows, found = model.cohort.values[:MOST_BACKGROUND_ROWS], {}
+    sds, own = np.array([each.sd for each in model.cohort.predictors]), model.risks(rows)[:, label]
+    for name, places in whole_maps([each.name for each in model.cohort.predictors]).items():
+        patches = np.reshape(places, (SIDE // 3, 3, SIDE // 3, 3)).swapaxes(1, 2).reshape(-1, 9)
+        raised = (rows + sds * np.isin(np.arange(len(sds)), patch) for patch in patches)
+        found[name] = np.reshape(
+            [np.mean(model.risks(each)[:, label] - own) for each in raised], (SIDE // 3, -1)
+        )
     return found
 
 

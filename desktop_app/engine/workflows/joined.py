@@ -12,6 +12,7 @@ from desktop_app.engine.cohort.variables import Described, Variable, describe
 from desktop_app.engine.dosimetry.dvh import Dvh
 from desktop_app.engine.findings import Finding
 from desktop_app.engine.progress import SILENT, Progress
+from desktop_app.engine.spatial.names import expanded
 from desktop_app.engine.spelling import key
 from desktop_app.engine.workflows.case_values import CaseSource, Wanted
 
@@ -35,6 +36,7 @@ class Joined:
     """By row and dose metric, why it has no value."""
     findings: Sequence[Finding] = ()
     _latest: dict[str, tuple[dict[str, Dvh], list[Finding]]] = field(default_factory=dict)
+    _maps: dict[str, dict[str, np.ndarray]] = field(default_factory=dict)
 
     @property
     def doses(self) -> Sequence[Variable]:
@@ -52,6 +54,18 @@ class Joined:
             self._latest.clear()
             self._latest[structure] = found
         return found
+
+    def maps(self, block: str, progress: Progress = SILENT) -> dict[str, np.ndarray]:
+        """The cells of every patient's dose-surface map, by the key of the id. The latest are kept."""
+        if block not in self._maps:
+            names = expanded((block,))
+            measured = self.source.measure(Wanted.among(names, {}), self.ids, progress)[0]
+            cells = {
+                id_: np.array([one.readings[n].value for n in names], float) for id_, one in measured.items()
+            }
+            self._maps.clear()
+            self._maps[block] = {id_: each for id_, each in cells.items() if not np.isnan(each).all()}
+        return self._maps[block]
 
     def with_doses(
         self, names: Iterable[str], aliases: Mapping[str, Iterable[str]], progress: Progress = SILENT

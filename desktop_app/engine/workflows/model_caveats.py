@@ -3,10 +3,13 @@
 from desktop_app.engine.cohort.measured import is_mixed
 from desktop_app.engine.dosimetry.metrics import split_predictor
 from desktop_app.engine.drift.monitor.flag import Flag
-from desktop_app.engine.findings import Finding, warning
+from desktop_app.engine.findings import Finding, info, warning
+from desktop_app.engine.learning.held_out import Estimate
+from desktop_app.engine.spatial.names import is_spatial
 from desktop_app.engine.spelling import counted, listed
 from desktop_app.engine.study.model import Model
 
+WITHOUT_SPATIAL = "Without the spatial predictors"
 RARE_EVENTS = 0.25
 
 
@@ -54,4 +57,29 @@ def model_caveats(model: Model) -> list[Finding]:
             f"but the cohort had {fractions_gy[0]:.3g} to {fractions_gy[1]:.3g} Gy a fraction."
         )
         findings.append(warning(listed(doses), cause, "Add a basis such as EQD2(3) to the metric."))
-    return list(dict.fromkeys(findings))
+    return list(dict.fromkeys([*findings, *_spatial_worth(model)]))
+
+
+def _spatial_worth(model: Model) -> list[Finding]:
+    rival = next((each for each in model.validation.predictor_sets if each.name == WITHOUT_SPATIAL), None)
+    if rival is None:
+        if any(is_spatial(each.name) for each in model.cohort.predictors) and not model.updates:
+            remedy = "Add DVH metrics, and cross-validate, to compare on the same folds."
+            return [
+                info("Spatial predictors", "They were not compared with a model that lacks them.", remedy)
+            ]
+        return []
+    measure, gap = "R²" if model.cohort.continuous else "AUC", rival.difference
+    figures = (
+        f"The {measure} is {model.validation.main.value:.3f} with them and {rival.estimate.value:.3f} without"
+    )
+    gain = f"a gain of {Estimate(-gap.value, -gap.high, -gap.low):+.3f}"
+    if gap.high < 0:
+        return [info("Spatial predictors", f"They help. {figures}, {gain}.")]
+    return [
+        warning(
+            "Spatial predictors",
+            f"They add nothing that validation can show. {figures}, {gain}.",
+            "Prefer the simpler model.",
+        )
+    ]

@@ -13,6 +13,7 @@ from desktop_app.engine.cohort.table import Table, by_key
 from desktop_app.engine.errors import InputError
 from desktop_app.engine.findings import Finding, Severity, error, info, warning
 from desktop_app.engine.learning.scorers import Floats
+from desktop_app.engine.spatial.names import map_of
 from desktop_app.engine.spelling import key
 from desktop_app.engine.study.model import Model
 
@@ -71,7 +72,16 @@ def code_patient(model: Model, patient: Patient) -> tuple[Floats, list[Finding]]
             findings += filter(None, [caveat])
         except InputError as problem:
             findings.append(problem.finding)
-    return coded, findings
+    return coded, _once_for_each_map(findings)
+
+
+def _once_for_each_map(findings: list[Finding]) -> list[Finding]:
+    """Of the findings about a map's cells, the first of each severity stands for the rest."""
+    kept: dict[object, Finding] = {}
+    for each in findings:
+        block = map_of(each.subject)
+        kept.setdefault((block, each.severity) if block else each, each)
+    return list(kept.values())
 
 
 def _value(predictor: Predictor, patient: Patient, findings: list[Finding]) -> Cell | None:

@@ -17,6 +17,7 @@ from desktop_app.engine.drift.votes import Votes
 from desktop_app.engine.findings import Finding, Severity, info, warning
 from desktop_app.engine.learning.scorers import Floats
 from desktop_app.engine.progress import SILENT, Progress
+from desktop_app.engine.spatial.names import groups_of
 from desktop_app.engine.study.model import Model
 from desktop_app.engine.workflows.model_caveats import chance_words, flag_finding
 from desktop_app.engine.workflows.patients import Patient, code_patient
@@ -177,7 +178,7 @@ class Forecaster:
         order = np.argsort(-swing)
         needed = 1 + int((swing.sum() - swing[order].cumsum() >= gap).sum())
         moved = [np.flatnonzero(model.box.moves[axis]) for axis in order[:needed]]
-        return tuple(model.cohort.predictors[place].name for places in moved for place in places)
+        return tuple(groups_of([model.cohort.predictors[place].name for places in moved for place in places]))
 
     def _caveats(self, forecast: Forecast | None) -> list[Finding]:
         model = self.model

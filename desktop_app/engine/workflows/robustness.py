@@ -1,5 +1,6 @@
 """How firmly one call stands: the world that comes nearest to breaking it, and how much drift would."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -11,6 +12,7 @@ from desktop_app.engine.drift.sigma import Box
 from desktop_app.engine.drift.worlds import World
 from desktop_app.engine.learning.scorers import Floats
 from desktop_app.engine.progress import SILENT, Progress
+from desktop_app.engine.spatial.names import map_of
 from desktop_app.engine.study.model import Model
 from desktop_app.engine.workflows.predict import Forecast
 
@@ -25,7 +27,7 @@ class Shift:
 
     name: str
     change: float
-    """To the cohort's recorded values. For a log predictor, at this patient's level."""
+    """To the cohort's recorded values. For a log predictor, at this patient's level; for a map, the mean."""
 
 
 @dataclass(frozen=True)
@@ -73,12 +75,12 @@ def _shifts(model: Model, forecast: Forecast, world: World) -> tuple[Shift, ...]
     box, values = model.box, forecast.values
     move, weights = world.corner @ box.moves, swings(model.fits, box, values, forecast.question)
     order = np.argsort(-weights @ (box.moves != 0), kind="stable")
-    shifts = []
+    changes = defaultdict(list)
     for place in order[move[order] != 0].tolist():
-        uncoded, value = model.cohort.predictors[place].uncoded, float(values[place])
-        change = uncoded(value + move[place]) - uncoded(value)
-        shifts.append(Shift(model.cohort.predictors[place].name, change))
-    return tuple(shifts)
+        predictor, value = model.cohort.predictors[place], float(values[place])
+        change = predictor.uncoded(value + move[place]) - predictor.uncoded(value)
+        changes[map_of(predictor.name) or predictor.name].append(change)
+    return tuple(Shift(name, float(np.mean(each))) for name, each in changes.items())
 
 
 def breaking_point(model: Model, forecast: Forecast, progress: Progress = SILENT) -> Breaking:

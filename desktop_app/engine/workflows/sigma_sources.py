@@ -17,6 +17,7 @@ from desktop_app.engine.errors import InputError, nearest
 from desktop_app.engine.findings import Finding, info, warning
 from desktop_app.engine.learning.scorers import Floats
 from desktop_app.engine.progress import SILENT, Progress
+from desktop_app.engine.spatial.names import Measure, groups_of, split_spatial
 from desktop_app.engine.spelling import counted, key, listed
 from desktop_app.engine.study.recipe import Recipe
 from desktop_app.engine.threads import map_threads
@@ -25,6 +26,8 @@ from desktop_app.engine.workflows.training_table import TrainingTable
 
 FEW_REPEATS = 10
 SHIFTED_CASES = 30
+TEXTURED_CASES = 6
+"""With dosiomics, which is slow."""
 CALENDAR_YEARS = (1900, 2200)
 Estimates = tuple[dict[str, float], list[Finding]]
 """A σ by predictor, in its coded unit. The findings name no patient."""
@@ -147,14 +150,25 @@ def setup_sigmas(
 ) -> Estimates:
     """The root mean square change of each dose predictor, over the shifts and a spread of the cases."""
     size_mm = recipe.drift.setup_mm
-    doses = [each for each in predictors if each.source == "dicom" and each.continuous]
+    measures = {each.name: parts[1].measure for each in predictors if (parts := split_spatial(each.name))}
+    doses = [
+        each
+        for each in predictors
+        if each.source == "dicom" and each.continuous and measures.get(each.name) is not Measure.RADIOMIC
+    ]
     if not (size_mm and doses and source):
         return {}, []
     from desktop_app.engine.workflows.shifted_dvhs import shifted_dvhs
 
     wanted = Wanted.among([each.name for each in doses], {**source.aliases(), **recipe.aliases})
     cases = {key(case.patient): case for case in prepared.cases}
-    ids = np.random.default_rng(0).permutation(sorted(cases))[:SHIFTED_CASES].tolist()
+    ids = (
+        np.random.default_rng(0)
+        .permutation(sorted(cases))[
+            : TEXTURED_CASES if Measure.DOSIOMIC in measures.values() else SHIFTED_CASES
+        ]
+        .tolist()
+    )
 
     def changes(patient: str) -> Floats:
         loaded = source.loaded(wanted, cases[patient].patient)
@@ -165,17 +179,19 @@ def setup_sigmas(
         return (coded[1:] - coded[0]) ** 2
 
     squares = np.vstack(map_threads(changes, ids, progress, "shifting the dose"))
-    sigmas, findings = {}, []
+    sigmas, findings, unknown = {}, [], []
     for predictor, column in zip(doses, squares.T, strict=True):
         known = column[~np.isnan(column)]
         if 2 * len(known) <= len(column):
-            cause = f"It cannot be computed under most {size_mm:g} mm shifts, so it has no set-up σ."
-            findings.append(warning(predictor.name, cause, "Export the dose on a larger grid, or type a σ."))
+            unknown.append(predictor.name)
         elif (change := math.sqrt(known.mean())) > 1e-6 * predictor.sd:
             sigmas[predictor.name] = change
+    for name in groups_of(unknown):
+        cause = f"It cannot be computed under most {size_mm:g} mm shifts, so it has no set-up σ."
+        findings.append(warning(name, cause, "Export the dose on a larger grid, or type a σ."))
     if sigmas:
         how = f"{size_mm:g} mm shifts of the dose in {counted(len(ids), 'case')}"
-        findings.append(info("σ", f"The set-up error of {listed(sigmas)} comes from {how}."))
+        findings.append(info("σ", f"The set-up error of {listed(groups_of(list(sigmas)))} comes from {how}."))
     return sigmas, findings
 
 

@@ -15,7 +15,7 @@ from desktop_app.engine.cohort.table import Table
 from desktop_app.engine.drift.population import box_range
 from desktop_app.engine.drift.question import Question
 from desktop_app.engine.drift.records import RecordWorlds
-from desktop_app.engine.drift.sigma import Box, Sigma
+from desktop_app.engine.drift.sigma import Box
 from desktop_app.engine.errors import InputError
 from desktop_app.engine.findings import Finding, Severity, info, warning
 from desktop_app.engine.learning.held_out import Estimate
@@ -125,12 +125,10 @@ def learn_therapies(
     arms, weighted = np.array([rows.get(line, (-1, 0.0)) for line in pooled.flow.table.lines]).T
     cohort = replace(pooled.cohort, weights=weighted).rows(arms >= 0)
     effects = average_effects(cohort, arms[arms >= 0].astype(np.intp), own.method(), progress.part(0.7, 1))
-    box = Box.of(
-        [
-            Sigma(max(each.value for each in sigmas), "")
-            for sigmas in zip(*(m.sigmas for m in models), strict=True)
-        ]
-    )
+    largest = [
+        max(each, key=lambda sigma: sigma.value) for each in zip(*(m.sigmas for m in models), strict=True)
+    ]
+    box = models[0].box_of([each.name for each in cohort.predictors], largest)
     worlds = tuple(RecordWorlds(model.cohort, model.fits, _own_box(box, model)) for model in models)
     findings += [*found, *pooled.findings, *_caveats(effects)]
     if small := [

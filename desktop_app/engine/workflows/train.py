@@ -24,12 +24,13 @@ from desktop_app.engine.learning.schemes import Design, design
 from desktop_app.engine.learning.uncertainty import bootstrap
 from desktop_app.engine.learning.validation import validate
 from desktop_app.engine.progress import SILENT, Progress
+from desktop_app.engine.spatial.names import is_spatial
 from desktop_app.engine.spelling import key, listed
 from desktop_app.engine.study.model import Model
 from desktop_app.engine.study.recipe import Recipe
 from desktop_app.engine.workflows.case_values import CaseSource, Wanted
 from desktop_app.engine.workflows.drift_training import with_drift
-from desktop_app.engine.workflows.model_caveats import model_caveats
+from desktop_app.engine.workflows.model_caveats import WITHOUT_SPATIAL, model_caveats
 from desktop_app.engine.workflows.training_inputs import open_inputs
 from desktop_app.engine.workflows.training_table import Cases, TrainingTable, other_cohort, training_table
 
@@ -72,10 +73,11 @@ def check_recipe_fits(recipe: Recipe, cohort: Cohort) -> None:
             "threshold", f"It must be a risk between 0 and 1, not {recipe.threshold:g}.", "Write 20% as 0.2."
         )
     if cohort.continuous and (
-        recipe.imbalance != "threshold" or any(each.kind == "lkb" for each in recipe.learner)
+        recipe.imbalance != "threshold" or any(each.kind in ("lkb", "ensemble") for each in recipe.learner)
     ):
         raise InputError(
-            cohort.labels[0], "It is continuous, so it has no classes to balance and no LKB model."
+            cohort.labels[0],
+            "It is continuous, so it has no classes to balance, and no LKB model or ensemble.",
         )
     if any(each.kind == "lkb" for each in recipe.learner):
         volume_shares([predictor.name for predictor in cohort.predictors])
@@ -98,6 +100,9 @@ def train(
     fits = [fit(head, method, progress) for head in development.heads()]
     places = {key(name): place for place, name in enumerate(recipe.predictors)}
     sets = {title: sorted({places[key(name)] for name in names}) for title, names in recipe.compare.items()}
+    plain = [place for place, name in enumerate(recipe.predictors) if not is_spatial(name)]
+    if 0 < len(plain) < len(places) and not method.tunes_once:
+        sets[WITHOUT_SPATIAL] = plain
     subgroups = _subgroups(recipe, plan.testing, tested)
     validation, trials, found = validate(plan, method, fits, subgroups, sets, progress.part(0.05, 0.75))
     insight = find_insight(development, method, fits, trials, progress.part(0.75, 0.87))

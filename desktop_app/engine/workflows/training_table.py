@@ -13,9 +13,9 @@ from desktop_app.engine.cohort.measured import Measured
 from desktop_app.engine.cohort.predictors import Coded, Predictor, from_categories, from_numbers
 from desktop_app.engine.cohort.rules import Criterion
 from desktop_app.engine.cohort.table import Table, by_key
-from desktop_app.engine.dosimetry.metrics import split_predictor
 from desktop_app.engine.errors import InputError
 from desktop_app.engine.findings import Finding, info, warning
+from desktop_app.engine.spatial.names import map_of, split_computed
 from desktop_app.engine.spelling import counted, key, listed
 from desktop_app.engine.study.recipe import Recipe
 
@@ -109,12 +109,12 @@ class _Reader:
         return self._columns.get(key(name), name)
 
     def read(self, name: str, unmeasured: bool) -> Coded:
-        if unmeasured and self.source(name) not in self._table and split_predictor(name):
+        if unmeasured and self.source(name) not in self._table and split_computed(name):
             return Predictor(name, "dicom"), np.full(len(self._table.rows), np.nan)
         return self._dose(name) if self._cases and name in self._cases[0].readings else self._clinical(name)
 
     def _clinical(self, name: str) -> Coded:
-        if self.source(name) not in self._table and split_predictor(name):
+        if self.source(name) not in self._table and split_computed(name):
             remedy = (
                 "Open the patients' DICOM, name its folder as 'dicom', or say which column holds the metric."
             )
@@ -140,7 +140,9 @@ class _Reader:
             cause = f"It cannot be computed for {listed(case.patient for case in lacking)}. {reason.cause}"
             if 2 * len(lacking) > len(values):
                 raise InputError(name, cause, reason.remedy)
-            self._findings.append(warning(name, cause, reason.remedy))
+            block = map_of(name)
+            if not block or all(each.subject != block for each in self._findings):
+                self._findings.append(warning(block or name, cause, reason.remedy))
         if self.source(name) in self._table:
             gaps = np.abs(values - self._table.column(self.source(name)).numbers())
             if not np.isnan(gaps).all():

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from desktop_app.engine.cohort.checks import check_cohort
 from desktop_app.engine.cohort.measured import Measured
 from desktop_app.engine.cohort.table import Table
-from desktop_app.engine.dosimetry.metrics import split_predictor
 from desktop_app.engine.findings import Finding
 from desktop_app.engine.progress import Progress
+from desktop_app.engine.spatial.names import split_computed
 from desktop_app.engine.spelling import key
 from desktop_app.engine.study.recipe import Recipe
 from desktop_app.engine.workflows.case_values import CaseSource
@@ -29,7 +29,7 @@ def read_predictors(
     """A metric that the table also holds comes from DICOM if most of its patients have an open case."""
     cases, findings = measure_cases(recipe, table, source, progress)
     tabled = all(
-        recipe.columns.get(name, name) in table for name in recipe.predictors if split_predictor(name)
+        recipe.columns.get(name, name) in table for name in recipe.predictors if split_computed(name)
     )
     patients = set(map(key, table.ids(table.id_column(recipe.id))))
     if cases is not None and tabled and 2 * len(cases) < len(patients):

@@ -6,8 +6,8 @@ from typing import Any
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from desktop_app.engine.cohort.outcome import Outcome
-from desktop_app.engine.dosimetry.metrics import split_predictor
 from desktop_app.engine.errors import InputError
+from desktop_app.engine.spatial.names import split_computed
 from desktop_app.engine.spelling import key
 from desktop_app.engine.study.recipe import Recipe, make_recipe
 from desktop_app.engine.workflows.therapy import Therapies, learn_therapies
@@ -58,7 +58,7 @@ class TherapyPage(Page):
         doses = list(filter(None, map(str.strip, self.doses.text().split(";"))))
         if therapy is None:
             raise InputError("Therapy given", "Choose the column that says which therapy each patient had.")
-        if odd := [name for name in doses if not split_predictor(name)]:
+        if odd := [name for name in doses if not split_computed(name)]:
             raise InputError(
                 odd[0], "This is not a structure and a metric.", "Write it like Rectum V65Gy[%]."
             )

@@ -22,8 +22,9 @@ from desktop_app.gui.widgets.forms import narrow_combo
 from desktop_app.gui.widgets.table import Table
 from desktop_app.gui.widgets.text import Label
 from desktop_app.plots import explanation, validation
+from desktop_app.plots.surface import WallChart
 from desktop_app.report import model_tables as tables
-from desktop_app.report.model_figures import Figures
+from desktop_app.report.model_figures import RELIANCE, Figures, draw_reliance
 
 SLIDER_STEPS = 1000
 
@@ -237,6 +238,26 @@ class TreeTab(Tab):
         return drawn
 
 
+class WallTab(Tab):
+    title = "Wall"
+
+    def build(self) -> None:
+        self.chart, self.map = exportable(WallChart(), "Reliance"), narrow_combo("Map", "The map to show")
+        self.map.textActivated.connect(lambda name: draw_reliance(self.chart, self._figures, name))
+        self.column.addWidget(Label(RELIANCE, "muted"))
+        self.column.addWidget(self.chart, 1)
+        self.column.addWidget(self.map)
+
+    def draw(self, figures: Figures) -> bool:
+        self._figures = figures
+        self.map.clear()
+        self.map.addItems(list(figures.reliance))
+        self.map.setVisible(len(figures.reliance) > 1)
+        if figures.reliance:
+            draw_reliance(self.chart, figures, self.map.currentText())
+        return bool(figures.reliance)
+
+
 class CohortTab(Tab):
     title = "Cohort"
 
@@ -257,4 +278,12 @@ class CohortTab(Tab):
         return fill(self.flow, tables.flow_rows(model.flow), fitted=True)
 
 
-TABS: Sequence[type[Tab]] = (PerformanceTab, ThresholdTab, ComparisonTab, ExplanationTab, TreeTab, CohortTab)
+TABS: Sequence[type[Tab]] = (
+    PerformanceTab,
+    ThresholdTab,
+    ComparisonTab,
+    ExplanationTab,
+    TreeTab,
+    WallTab,
+    CohortTab,
+)

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 from desktop_app.engine.cohort.explore.selection import Query, Selection, select
 from desktop_app.engine.cohort.variables import Described, describe
-from desktop_app.engine.dosimetry.metrics import split_predictor
 from desktop_app.engine.findings import Finding, Severity, warning
 from desktop_app.engine.progress import Progress
+from desktop_app.engine.spatial.names import split_computed
 from desktop_app.engine.spelling import key, listed
 from desktop_app.engine.workflows.joined import Joined, join
 from desktop_app.gui.state.app import State
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from desktop_app.engine.study.model import Model
 
 COLUMNS, JOIN, DOSES, SELECT = "cohort columns", "cohort join", "cohort doses", "cohort rows"
+MOST_SHOWN_DOSES = 25
 NOTHING_OPEN = (
     "Open an outcomes table, or drop one here: a row for each patient, and a column for the outcome."
 )
@@ -117,7 +118,16 @@ class CohortState:
     def _follow_model(self, model: "Model | None") -> None:
         if model:
             self.query.set(self.model_query(self.query.value))
-            self.doses.set(tuple(dict.fromkeys((*self.doses.value, *filter(split_predictor, model.inputs)))))
+            self.doses.set(
+                tuple(
+                    dict.fromkeys(
+                        (
+                            *self.doses.value,
+                            *[name for name in model.inputs if split_computed(name)][:MOST_SHOWN_DOSES],
+                        )
+                    )
+                )
+            )
             self._join()
 
     def _forget(self, status: str) -> None:

@@ -72,19 +72,19 @@ class ViewState:
         if (scene := self.scene.value) and slices:
             self.cursor_mm.set(scene.stepped(self.cursor_mm.value, axis, slices))
 
-    def _jump(self, point_mm: Floats) -> None:
+    def jump(self, point_mm: Floats) -> None:
         self.pointer_mm.set(None)
         self.move(point_mm)
         self.target_mm.set(self.cursor_mm.value)
 
     def jump_to_hottest(self) -> None:
         if (scene := self.scene.value) and scene.dose:
-            self._jump(scene.dose.hottest_mm)
+            self.jump(scene.dose.hottest_mm)
 
     def centre_on(self, place: int) -> None:
         if (scene := self.scene.value) and (outline := scene.outlines.get(place)):
             self.set_shown([place], True)
-            self._jump(outline.middle_mm())
+            self.jump(outline.middle_mm())
 
     def forget_from(self, first: int) -> None:
         """The structures from this place on are about to be renumbered."""

@@ -8,8 +8,8 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtWidgets import QComboBox, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from desktop_app.engine.cohort.table import Table, by_key
-from desktop_app.engine.dosimetry.metrics import split_predictor
 from desktop_app.engine.errors import InputError
+from desktop_app.engine.spatial.names import split_computed
 from desktop_app.engine.spelling import key
 from desktop_app.gui.widgets.table import ROOT, Index, Role
 
@@ -37,7 +37,7 @@ class ChosenPredictors(QAbstractTableModel):
         }
         for name in given.get("predictors", ()):
             column = columns.get(key(name), name)
-            computed = column not in table and split_predictor(name)
+            computed = column not in table and split_computed(name)
             self.rows.append(Chosen(name, None if computed else column, uses.get(key(name))))
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -85,7 +85,7 @@ class ChosenPredictors(QAbstractTableModel):
         self.endResetModel()
 
     def answers(self) -> dict[str, Any]:
-        if odd := [row.name for row in self.rows if not row.column and not split_predictor(row.name)]:
+        if odd := [row.name for row in self.rows if not row.column and not split_computed(row.name)]:
             raise InputError(odd[0], "It is not a name like Rectum V65Gy[%].")
         return {
             "predictors": [row.name for row in self.rows],

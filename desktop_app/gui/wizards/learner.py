@@ -1,12 +1,13 @@
 """The wizard's page for how the model is fitted."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import TypeAdapter
 from PySide6.QtWidgets import QFormLayout, QGridLayout, QGroupBox, QStackedWidget, QVBoxLayout, QWidget
 
 from desktop_app.engine.errors import InputError
 from desktop_app.engine.learning.learners.choice import Learner
+from desktop_app.engine.learning.learners.ensemble import Ensemble
 from desktop_app.engine.learning.learners.linear import Logistic
 from desktop_app.engine.learning.learners.lkb import Lkb
 from desktop_app.engine.learning.learners.network import Network
@@ -20,6 +21,13 @@ from desktop_app.gui.wizards.draft import AFTER_LEARNERS, Draft, Page
 from desktop_app.gui.wizards.fields import Choice, NumberField, Ticks
 
 RARE = "With a rare event it may need class weights."
+ENSEMBLE = (
+    "For a dose-surface map: each network sees it in local patches. With no map, they are fully connected."
+)
+COMBINATIONS: tuple[tuple[Literal["plain", "expert"], str], ...] = (
+    ("plain", "All are averaged."),
+    ("expert", "Only those that help on held-out patients are averaged."),
+)
 # Each learner, what it is good for, and its settings.
 OFFERED: list[tuple[Learner, str, tuple[str, ...]]] = [
     (Logistic(), "Hard to beat on a few hundred patients. Its drift votes are exact.", ("C",)),
@@ -47,6 +55,11 @@ OFFERED: list[tuple[Learner, str, tuple[str, ...]]] = [
     ),
     (Boosting(), "Many small trees, each mending the last. It is slow.", ("trees", "rate", "depth")),
     (Network(), "One hidden layer. It needs many patients.", ("hidden", "alpha")),
+    *(
+        (Ensemble(weights=weights, combine=combine), f"{ENSEMBLE} {about}", ("members",))
+        for weights in ("individual", "shared")
+        for combine, about in COMBINATIONS
+    ),
     (Lkb(), "The field's baseline. Its predictors must be one structure's whole DVH, or one dose.", ("n",)),
 ]
 TITLES = {
@@ -76,7 +89,7 @@ IMBALANCES: dict[object, str] = {
 
 
 def _family(learner: Learner) -> dict[str, Any]:
-    return learner.model_dump(include={"kind", "penalty", "kernel"})
+    return learner.model_dump(include={"kind", "penalty", "kernel", "weights", "combine"})
 
 
 class LearnerForm(QWidget):

@@ -23,17 +23,19 @@ from desktop_app.engine.cohort.suggestions import usable_columns
 from desktop_app.engine.dosimetry.metrics import parse_metric
 from desktop_app.engine.errors import InputError
 from desktop_app.engine.progress import Progress
+from desktop_app.engine.spatial.names import expanded
 from desktop_app.engine.spelling import counted, key
-from desktop_app.engine.study.recipe import make_recipe, whole_dvhs_expanded
+from desktop_app.engine.study.recipe import make_recipe
 from desktop_app.engine.workflows.training_table import training_table
 from desktop_app.engine.workflows.wizard_inputs import ReadPredictors, read_predictors
 from desktop_app.gui.state.app import State
-from desktop_app.gui.widgets.boxes import button
+from desktop_app.gui.widgets.boxes import button, row
 from desktop_app.gui.widgets.forms import narrow_combo
 from desktop_app.gui.widgets.text import Label
 from desktop_app.gui.wizards.chosen_predictors import NAME, USE, Chosen, ChosenPredictors, UseDelegate
 from desktop_app.gui.wizards.draft import AFTER_PREDICTORS, Draft, Page
 from desktop_app.gui.wizards.fields import Choice
+from desktop_app.gui.wizards.spatial_form import SpatialForm
 from desktop_app.report.model_tables import need_words
 
 WHOLE_DVH = "The whole DVH"
@@ -113,7 +115,8 @@ class PredictorsPage(Page):
         form.addRow("Basis", self.basis)
         if mixed:
             form.addRow(Label("The dose per fraction varies, so EQD2 is the default.", "note"))
-        form.addRow(self.add_metric)
+        self.add_spatial = button("S&patial predictors…", self._ask_spatial)
+        form.addRow(row(self.add_metric, self.add_spatial))
         return box
 
     def _chosen_box(self) -> QGroupBox:
@@ -174,7 +177,13 @@ class PredictorsPage(Page):
             return
         own = metric is not None and bool(metric.basis or str(metric).startswith("Volume"))
         name = f"{self.structure.currentText()} {metric or 'DVH'}{basis * (not own)}"
-        self._add([Chosen(each, None) for each in whole_dvhs_expanded((name,))])
+        self._add([Chosen(each, None) for each in expanded((name,))])
+
+    def _ask_spatial(self) -> None:
+        structure, basis = self.structure.currentText(), str(self.basis.value)
+        SpatialForm(
+            self, structure, basis, lambda names: self._add([Chosen(each, None) for each in names])
+        ).open()
 
     def _remove(self) -> None:
         gone = {index.row() for index in self.list.selectionModel().selectedRows()}

@@ -26,7 +26,7 @@ from desktop_app.gui.state.app import State
 from desktop_app.gui.widgets.dialogs import ask_file
 from desktop_app.gui.widgets.forms import Form
 from desktop_app.gui.widgets.text import Label
-from desktop_app.gui.wizards.draft import Draft, Page
+from desktop_app.gui.wizards.draft import AFTER_LEARNERS, Draft, Page
 from desktop_app.gui.wizards.fields import ColumnChoice, NumberField, Ticks
 
 KINDS = {
@@ -76,6 +76,8 @@ class ValidationPage(Page):
             about.setContentsMargins(22, 0, 0, 0)
         self.folds = QSpinBox(minimum=2, maximum=20, value=scheme.folds)
         self.repeats = QSpinBox(minimum=1, maximum=50, value=scheme.repeats)
+        self._own_repeats = "validation" in self.draft.given
+        self.repeats.editingFinished.connect(lambda: setattr(self, "_own_repeats", True))
         self.samples = QSpinBox(minimum=50, maximum=1000, value=scheme.samples)
         self.column = ColumnChoice("Column", self.draft.table.header, scheme.column, "(choose)")
         self.until = NumberField("Last year", scheme.until, "That which leaves a third to test")
@@ -135,6 +137,8 @@ class ValidationPage(Page):
         self.external.setText(path.name.replace("&", "&&"))
 
     def initializePage(self) -> None:
+        if not self._own_repeats:
+            self.repeats.setValue(self.draft.recipe(*AFTER_LEARNERS).validation.repeats)
         known = {key(predictor.name) for predictor in self.draft.predictors}
         sets = {title: [name for name in names if key(name) in known] for title, names in self._sets.items()}
         self._sets = {title: names for title, names in sets.items() if names}

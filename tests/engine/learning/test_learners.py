@@ -16,8 +16,8 @@ from desktop_app.engine.learning.learners.network import Network
 from desktop_app.engine.learning.learners.svm import Svm
 from desktop_app.engine.learning.learners.trees import Boosting, Forest, Stump, Tree
 from desktop_app.engine.learning.scorers import join
+from desktop_app.engine.spatial.names import DVH_LEVELS
 from desktop_app.engine.study.model_file import read_model, write_model
-from desktop_app.engine.study.recipe import DVH_LEVELS
 from desktop_app.engine.workflows.explanation import lkb_parameters
 from tests.recipes import synthetic_columns, trained
 

@@ -47,6 +47,8 @@ class BaseLearner(Settings):
     """Otherwise its scores are calibrated on held-out patients."""
     refits: ClassVar[int] = 200
     """How many bootstrap refits a risk's interval rests on."""
+    worlds: ClassVar[int] = 300
+    """How many record worlds are refitted, if they cannot be bounded."""
 
     def grid(self, examples: Examples) -> dict[str, list[Any]]:
         """The values to try for each setting, those of the simplest model first."""

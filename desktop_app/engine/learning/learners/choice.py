@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
+from desktop_app.engine.learning.learners.ensemble import Ensemble
 from desktop_app.engine.learning.learners.linear import Logistic
 from desktop_app.engine.learning.learners.lkb import Lkb
 from desktop_app.engine.learning.learners.network import Network
@@ -31,7 +32,7 @@ def _spelled(given: object) -> object:
 
 
 Learner = Annotated[
-    Logistic | Svm | Stump | Tree | Forest | Boosting | Network | Lkb,
+    Logistic | Svm | Stump | Tree | Forest | Boosting | Network | Ensemble | Lkb,
     Field(discriminator="kind"),
     BeforeValidator(_spelled),
 ]

@@ -11,10 +11,11 @@ import numpy as np
 from desktop_app.engine.cohort.column import Column, UnclearError
 from desktop_app.engine.cohort.identifiers import why_identifying
 from desktop_app.engine.cohort.table import SYNTHETIC_COLUMN, Table
-from desktop_app.engine.dosimetry.metrics import Metric, parse_metric, split_predictor
+from desktop_app.engine.dosimetry.metrics import Metric, parse_metric
 from desktop_app.engine.errors import InputError
 from desktop_app.engine.findings import Finding, info, warning
 from desktop_app.engine.progress import SILENT, Progress
+from desktop_app.engine.spatial.names import expanded, split_computed
 from desktop_app.engine.spelling import counted, key, listed
 from desktop_app.engine.study import log
 from desktop_app.engine.study.database import Study
@@ -96,8 +97,9 @@ def _cells(column: Column, shifts: Sequence[int]) -> Iterable[Cell]:
 
 def split_metrics(metrics: Sequence[str]) -> tuple[list[str], list[Metric]]:
     """Those that name a structure, and those that do not. Raises `InputError` for one that is neither."""
-    named = [" ".join(text.split()) for text in metrics if split_predictor(text)]
-    return named, [parse_metric(text) for text in metrics if not split_predictor(text)]
+    metrics = expanded(tuple(metrics))
+    named = [" ".join(text.split()) for text in metrics if split_computed(text)]
+    return named, [parse_metric(text) for text in metrics if not split_computed(text)]
 
 
 def _dose_columns(
@@ -145,7 +147,7 @@ def training_export(
     ids = _ids(table, source)
     if not ids:
         raise InputError("Export", "There are no patients.", "Import DICOM or a table first.")
-    if not source.patients() and (dose := next(filter(split_predictor, metrics), None)):
+    if not source.patients() and (dose := next(filter(split_computed, metrics), None)):
         raise InputError(dose, "There are no cases to compute it from.", "Import the patients' DICOM first.")
     doses, synthetic, findings = (
         _dose_columns(source, metrics, ids, progress.part(0, 0.6)) if source.patients() else ({}, False, [])

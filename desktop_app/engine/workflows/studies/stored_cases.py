@@ -1,7 +1,8 @@
 """A study as a source of cases. Its metrics come from the stored curves."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -19,9 +20,11 @@ from desktop_app.engine.dosimetry.metrics import Kind, Reading, evaluate
 from desktop_app.engine.errors import InputError
 from desktop_app.engine.findings import Finding, Severity, warning
 from desktop_app.engine.progress import SILENT, Progress
+from desktop_app.engine.spatial.names import Spatial
 from desktop_app.engine.spelling import key, listed
 from desktop_app.engine.study.curves import read_names, read_structure
 from desktop_app.engine.study.database import Database, Study
+from desktop_app.engine.study.features import add_features, read_features, revisions
 from desktop_app.engine.study.linked_files import check_files
 from desktop_app.engine.study.name_map import Aliases, aliases_of, read_map
 from desktop_app.engine.study.patients import StoredCourse, StoredPatient, read_cases, read_patients
@@ -38,6 +41,7 @@ if TYPE_CHECKING:
     from desktop_app.engine.workflows.dvh import LoadedCase
 
 Ready = list[tuple[StoredPatient, StoredCourse]]
+BATCH = 250
 
 
 def _fraction_gy(course: StoredCourse) -> float | None:
@@ -118,11 +122,18 @@ class StudyCases:
     ) -> tuple[dict[str, Measured], list[Finding]]:
         keys = set(map(key, ids))
         changed, measured = check_files(self.study, keys, progress.part(0, 0.2)).changed, {}
+        spatial, lacking_rows = wanted.spatial, defaultdict[str, dict[str, int]](dict)
+        texts = {name: str(metric) for name, (_, metric) in spatial.items()}
         with self.study.reading() as db:
             ready, findings = self._ready(db, keys, changed)
-            names, conformity = read_names(db), wanted.conformity
-            finders = {name: _Finder(db, name, wanted.aliases) for name, _ in wanted.metrics.values()}
-            for patient, course in progress.part(0.2, 1).over(ready, "reading the stored DVHs"):
+            names, conformity, seen = read_names(db), wanted.conformity, revisions(db)
+            finders = {
+                name: _Finder(db, name, wanted.aliases)
+                for name in {name for name, _ in wanted.metrics.values()}
+            }
+            for patient, course in progress.part(0.2, 0.25 if spatial else 1).over(
+                ready, "reading the stored DVHs"
+            ):
                 rows, own = names[patient.key]
                 places = {name: finder.place(own) for name, finder in finders.items()}
                 read = {
@@ -130,6 +141,7 @@ class StudyCases:
                     for place in places.values()
                     if isinstance(place, int)
                 }
+                kept = {place: read_features(db, rows[place]) for place in read} if spatial else {}
                 readings = {}
                 for predictor, (name, metric) in wanted.metrics.items():
                     place = places[name]
@@ -137,8 +149,13 @@ class StudyCases:
                         readings[predictor] = Reading(None, (place,))
                         continue
                     dvh, volume_cc, found = read[place]
-                    bare = Reading(volume_cc if metric.kind is Kind.VOLUME else None)
-                    reading = evaluate(metric, dvh) if dvh else bare
+                    if isinstance(metric, Spatial):
+                        reading = Reading(kept[place].get(texts[predictor]))
+                        if reading.value is None:
+                            lacking_rows[patient.key][predictor] = rows[place]
+                    else:
+                        bare = Reading(volume_cc if metric.kind is Kind.VOLUME else None)
+                        reading = evaluate(metric, dvh) if dvh else bare
                     readings[predictor] = with_reasons(name, reading, found, patient.findings)
                 # A file of the patient's failed, but not one of the course: that is a caveat here.
                 about = tuple(
@@ -148,7 +165,42 @@ class StudyCases:
                 measured[patient.key] = Measured(
                     patient.id, course.dose, readings, _fraction_gy(course), course.synthetic, about
                 )
+        if lacking_rows:
+            aliases = {name: finder.aliases[name] for name, finder in finders.items()}
+            needed = {name: spatial[name] for own in lacking_rows.values() for name in own}
+            fresh = self._from_files(
+                Wanted(dict(needed), aliases), lacking_rows, seen, progress.part(0.25, 1)
+            )
+            for key_, found_now in fresh.items():
+                measured[key_] = replace(measured[key_], readings={**measured[key_].readings, **found_now})
         return measured, [*findings, *caveats(measured.values())]
+
+    def _from_files(
+        self,
+        wanted: Wanted,
+        rows: Mapping[str, Mapping[str, int]],
+        seen: Mapping[str, int],
+        progress: Progress,
+    ) -> dict[str, dict[str, Reading]]:
+        """Spatial predictors that are not stored yet. `rows` has their structures, by patient and name.
+
+        They are stored a batch at a time, so that a cancel loses little, unless the study cannot be written.
+        """
+        courses, found = list(self.courses(rows)[0].items()), {}
+        for start in range(0, len(courses), BATCH):
+            batch = dict(courses[start : start + BATCH])
+            part = progress.part(start / len(courses), (start + len(batch)) / len(courses))
+            for patient, each in zip(batch, wanted.measure(list(batch.values()), part), strict=True):
+                found[patient] = {name: each.readings[name] for name in rows[patient]}
+            with suppress(InputError), self.study.appending() as db:
+                for patient in batch:
+                    values = defaultdict[int, dict[str, float]](dict)
+                    for name, reading in found[patient].items():
+                        if reading.value is not None:
+                            values[rows[patient][name]][str(wanted.metrics[name][1])] = reading.value
+                    for structure, own in values.items():
+                        add_features(db, patient, seen[patient], structure, own)
+        return found
 
     def dvhs(
         self, structure: str, ids: Iterable[str], progress: Progress = SILENT

@@ -10,6 +10,7 @@ from desktop_app.engine.cohort.explore.selection import Selection
 from desktop_app.engine.spelling import counted
 from desktop_app.gui.panels.banner import Line
 from desktop_app.gui.panels.cohort.listings import MatchingPage, RowsPage
+from desktop_app.gui.panels.cohort.maps import MapsPage
 from desktop_app.gui.panels.cohort.multivariate import CorrelationPage, KMeansPage, MapPage, PcaPage
 from desktop_app.gui.panels.cohort.pages import DistributionPage, DvhPage, MissingPage, ScatterPage
 from desktop_app.gui.panels.cohort.pickers import NameBox
@@ -29,6 +30,7 @@ TIPS = {
     "Scatter": (
         "Outcomes that a straight line parts suit a linear model; a curve or an island asks for an RBF kernel"
     ),
+    "Maps": "Dose-surface maps",
     "PCA": "Principal component analysis",
     "SOM": "Self-organising map",
 }
@@ -69,6 +71,7 @@ class CohortCentre(QWidget):
             self.rows,
             self.matching,
             DvhPage(jobs, cohort),
+            MapsPage(jobs, cohort),
             DistributionPage(jobs, cohort),
             ScatterPage(jobs, cohort, self._open_row),
             MissingPage(jobs, cohort),

@@ -9,10 +9,10 @@ from desktop_app.engine.cohort.explore.bands import bands
 from desktop_app.engine.cohort.explore.points import MOST_DRAWN, Points, scatter
 from desktop_app.engine.cohort.explore.selection import Cells, Selection
 from desktop_app.engine.cohort.explore.summaries import distribution, missingness
-from desktop_app.engine.dosimetry.metrics import split_predictor
 from desktop_app.engine.dosimetry.radiobiology import Basis, Scale
 from desktop_app.engine.errors import InputError
 from desktop_app.engine.progress import Progress
+from desktop_app.engine.spatial.names import split_computed
 from desktop_app.engine.spelling import counted, percent
 from desktop_app.engine.workflows.joined import Joined
 from desktop_app.gui.panels.cohort.page import Page, Shown, Work
@@ -21,6 +21,7 @@ from desktop_app.gui.state.cohort import CohortState
 from desktop_app.gui.state.jobs import JobRunner
 from desktop_app.gui.widgets.forms import alpha_beta_box
 from desktop_app.plots.cohort.charts import BandsChart, PointsChart, SharesChart
+from desktop_app.plots.cohort.keyed import KeyedChart
 
 NO_CASES = "Open the patients' DICOM folder or a study as well."
 NO_OUTCOME = "Choose the outcome above to compare its groups."
@@ -55,11 +56,10 @@ class PickingPage(Page):
         return box.name
 
 
-class DvhPage(PickingPage):
-    def __init__(self, jobs: JobRunner, cohort: CohortState) -> None:
-        self.chart = BandsChart()
-        super().__init__(jobs, cohort, "DVHs", self.chart)
-        self.structure = self.picker("Structure", "The structure whose DVHs are summarised")
+class StructurePage(PickingPage):
+    def __init__(self, jobs: JobRunner, cohort: CohortState, name: str, chart: KeyedChart) -> None:
+        super().__init__(jobs, cohort, name, chart)
+        self.structure = self.picker("Structure", "The structure whose dose is summarised")
         self.scale, self.alpha_beta = QComboBox(), alpha_beta_box()
         self.scale.addItems(["Physical", "EQD2"])
         self.scale.setAccessibleName("Dose basis")
@@ -70,13 +70,23 @@ class DvhPage(PickingPage):
         self.add("", self.scale)
         self.add("", self.alpha_beta)
 
-    def prepare(self, joined: Joined, selection: Selection) -> Work:
-        measured = (parts[0] for name in self._cohort.doses.value if (parts := split_predictor(name)))
+    def chosen(self, joined: Joined) -> tuple[str, Basis | None]:
+        measured = (parts[0] for name in self._cohort.doses.value if (parts := split_computed(name)))
         self.structure.offer(joined.structures, self.structure.property("picked") or "", *measured)
         if not joined.structures:
-            raise InputError("DVHs", "There are no cases with structures.", NO_CASES)
-        name = self.structure.name
-        basis = Basis(Scale.EQD2, self.alpha_beta.value()) if self.scale.currentIndex() else None
+            raise InputError(self.name, "There are no cases with structures.", NO_CASES)
+        return self.structure.name, Basis(
+            Scale.EQD2, self.alpha_beta.value()
+        ) if self.scale.currentIndex() else None
+
+
+class DvhPage(StructurePage):
+    def __init__(self, jobs: JobRunner, cohort: CohortState) -> None:
+        self.chart = BandsChart()
+        super().__init__(jobs, cohort, "DVHs", self.chart)
+
+    def prepare(self, joined: Joined, selection: Selection) -> Work:
+        name, basis = self.chosen(joined)
 
         def work(progress: Progress) -> Shown:
             dvhs, findings = joined.dvhs(name, progress.part(0, 0.9))

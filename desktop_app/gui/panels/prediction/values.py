@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QLineEdit, QScrollArea, QWidget
 
 from desktop_app.engine.cohort.numbers import spell
+from desktop_app.engine.spatial.names import map_of
 from desktop_app.gui.state.app import State
 from desktop_app.gui.widgets.forms import narrow_combo
 from desktop_app.gui.widgets.text import Label, tooltip
@@ -36,7 +37,9 @@ class ValuesForm(QScrollArea):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(2)
         predictors = {each.name: each for each in model.cohort.predictors} if model else {}
-        for row, name in enumerate(model.inputs[:MOST_FIELDS] if model else ()):
+        for row, name in enumerate(
+            [name for name in model.inputs if not map_of(name)][:MOST_FIELDS] if model else ()
+        ):
             predictor, typed = predictors.get(name), partial(self._type, name)
             field: QLineEdit | QComboBox
             if predictor and (choices := predictor.choices()):
@@ -78,7 +81,7 @@ class ValuesForm(QScrollArea):
     def _fill(self, _: object) -> None:
         for name, field in self.fields.items():
             value, source = self._prediction.value_of(name)
-            text = value if isinstance(value, str) else f"{value:.2f}" if source == "DICOM" else spell(value)
+            text = value if isinstance(value, str) else f"{value:.4g}" if source == "DICOM" else spell(value)
             self.sources[name].setText(source)
             field.setEnabled(source != "DICOM")
             if isinstance(field, QComboBox):

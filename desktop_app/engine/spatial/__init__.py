@@ -1,0 +1,1 @@
+"""Where in an organ the dose lies: moments, surface maps and radiomics."""

@@ -32,7 +32,9 @@ class CohortPanels:
         unread, opened = self._app.modelling.unread.value, self._app.modelling.table.value
         if path := unread or (opened.path if opened else None):
             start = None if unread else self.state.described.value
-            preview = Preview(self._window, self._app.jobs, path, start, lambda read: self.state.use(path, read))
+            preview = Preview(
+                self._window, self._app.jobs, path, start, lambda read: self.state.use(path, read)
+            )
             preview.rejected.connect(lambda: self._app.modelling.unread.set(None))
             preview.open()
 

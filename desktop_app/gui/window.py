@@ -13,6 +13,7 @@ from desktop_app.engine.files import MODEL_SUFFIX, RECIPE_SUFFIX, STUDY_SUFFIX, 
 from desktop_app.gui.advice_layout import AdvicePanels
 from desktop_app.gui.cohort_layout import CohortPanels
 from desktop_app.gui.docks import Docks, Layout
+from desktop_app.gui.manual import Manual
 from desktop_app.gui.model_commands import ModelCommands
 from desktop_app.gui.monitor_layout import MonitorPanels
 from desktop_app.gui.panels.activity import FindingsButton, FindingsPanel, JobRow, JobsPanel
@@ -133,6 +134,7 @@ class MainWindow(QMainWindow):
             view.addAction(name).triggered.connect(lambda *_, name=name: self.docks.reveal(name))
         self.docks.switched.connect(lambda layout: self.commands[layout].setChecked(True))
         text = f"Isodrift {product_version()}\nOutcome modelling for radiation oncology.\n\n{NOT_A_DEVICE}"
+        self._command(about, "&Manual", "F1", lambda: Manual(self).show())
         self._command(about, "&About Isodrift", "", partial(QMessageBox.about, self, "About Isodrift", text))
 
     def _add_bars(self) -> None:

@@ -109,4 +109,4 @@ def test_the_self_test_passes_and_writes_its_report(tmp_path):
         [*ISODRIFT, "self-test", "--out", tmp_path / "r.txt"], capture_output=True, text=True
     )
     assert done.returncode == 0, done.stdout
-    assert "18 of 18 checks passed" in (tmp_path / "r.txt").read_text()
+    assert "35 of 35 checks passed" in (tmp_path / "r.txt").read_text()

@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from desktop_app import product_version
+from desktop_app.cli.commissioning import components
 from desktop_app.cli.commissioning.known_answers import Check, dosimetry, models, sample_size
 from desktop_app.cli.commissioning.phantom import Phantom, write_phantom
 from desktop_app.engine.crash import explain
@@ -25,12 +26,17 @@ def run_checks() -> list[Check]:
     checks: list[Check] = []
     with TemporaryDirectory(prefix="isodrift-self-test-") as folder:
         phantom = write_phantom(Path(folder))
-        for group in (dosimetry, sample_size, models, window):
+        for group in (dosimetry, sample_size, models, *components.GROUPS, window):
             try:
                 checks.extend(group(phantom))
             except Exception as problem:  # noqa: BLE001 - a fault is a failed check, and the others still run
                 checks.append(
-                    Check(f"The checks of the {group.__name__}", "to finish", str(explain(problem)), False)
+                    Check(
+                        f"The checks of the {group.__name__.replace('_', ' ')}",
+                        "to finish",
+                        str(explain(problem)),
+                        False,
+                    )
                 )
     return checks
 

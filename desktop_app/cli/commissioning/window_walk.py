@@ -11,6 +11,7 @@ from desktop_app.cli.commissioning.known_answers import Check
 from desktop_app.cli.commissioning.phantom import AGE, CLOSED_FORMS, Phantom
 from desktop_app.engine.errors import InputError
 from desktop_app.gui.launch import application
+from desktop_app.gui.manual import Manual
 from desktop_app.gui.window import MainWindow
 from desktop_app.gui.wizards.training import TrainingWizard
 from desktop_app.report.model_figures import every_labels_figures
@@ -19,7 +20,7 @@ from desktop_app.report.model_pdf import model_report
 PATIENCE_SECONDS = 300
 
 
-def _settle(window: MainWindow) -> None:
+def settle(window: MainWindow) -> None:
     deadline = time.monotonic() + PATIENCE_SECONDS
     QApplication.processEvents()
     while window.state.jobs.running:
@@ -44,7 +45,7 @@ def window_walk(phantom: Phantom) -> Iterator[Check]:
 
 def _walk(window: MainWindow, phantom: Phantom) -> Iterator[Check]:
     window.open(phantom.dicom, phantom.table)
-    _settle(window)
+    settle(window)
     shown = [
         cell for row in window.case_panels.dvh.table.content.rows for cell in row if isinstance(cell, float)
     ]
@@ -52,16 +53,16 @@ def _walk(window: MainWindow, phantom: Phantom) -> Iterator[Check]:
     nearest = min(shown, key=lambda cell: abs(cell - mean_gy), default=None)
     yield Check.near("Window: mean dose in the DVH table", mean_gy, nearest, 0.01)
     window.commands["Train model…"].trigger()
-    _settle(window)
+    settle(window)
     (wizard,) = window.findChildren(TrainingWizard)
     for _ in wizard.pageIds():
         wizard.button(QWizard.WizardButton.NextButton).click()
-        _settle(window)
+        settle(window)
     yield Check.near("Window: wizard pages passed with Next alone", 8, len(wizard.visitedIds()))
     wizard.button(QWizard.WizardButton.FinishButton).click()
-    _settle(window)
+    settle(window)
     window.state.prediction.type("age", f"{AGE:g}")
-    _settle(window)
+    settle(window)
     model = window.state.modelling.model.value
     assert model
     expected = 100 * model.risks(np.array([[mean_gy, AGE]])).item()
@@ -70,3 +71,8 @@ def _walk(window: MainWindow, phantom: Phantom) -> Iterator[Check]:
     model_report(every_labels_figures(model)).save(report := phantom.table.with_name("synthetic.pdf"))
     start = report.read_bytes()[:4].decode()
     yield Check("The model report is written", "%PDF", start, start == "%PDF")
+    window.commands["Manual"].trigger()
+    (manual,) = window.findChildren(Manual)
+    title = manual.page.document().firstBlock().text()
+    manual.close()
+    yield Check("The manual opens", "Getting started", title, title == "Getting started")

@@ -1,0 +1,5 @@
+"""What the executables run."""
+
+from desktop_app.cli.main import main
+
+main()

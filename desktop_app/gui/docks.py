@@ -57,6 +57,8 @@ class Workspace(QMainWindow):
         # A layout that was saved with other docks is not restored.
         self._version = crc32(" ".join(self.docks).encode()) // 2
         self._arranged = False
+        # Docks that are not yet tabs would add up to more than a small screen.
+        self.reset()
 
     def showEvent(self, event: QShowEvent) -> None:
         if not self._arranged:

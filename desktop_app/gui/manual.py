@@ -5,7 +5,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt, QUrl
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, QUrl
 from PySide6.QtGui import QColor, QImage, QTextCursor, QTextDocument, QTextTable
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QWidget
 
@@ -53,7 +53,7 @@ class Page(QTextBrowser):
                 lines.setBorderBrush(QColor(BORDER))
                 lines.setCellPadding(4)
                 table.setFormat(lines)
-        self.scrollToAnchor(self.source().fragment())
+        QTimer.singleShot(0, self, lambda: self.scrollToAnchor(self.source().fragment()))
 
 
 class Manual(QDialog):

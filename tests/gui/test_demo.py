@@ -166,3 +166,10 @@ def test_the_therapy_that_helps_most_is_advised(demo, settle, report, tmp_path):
     assert [each["expected"]["value"] for each in typical["ranking"]] == [
         o.expected.value for o in dialog.ranking.options
     ]
+
+
+def test_every_layout_fits_a_small_screen(demo, settle):
+    for layout in ("Cohort", "Patient"):
+        demo.commands[layout].trigger()
+        settle()
+        assert demo.width() <= 1366 and demo.height() <= 730

@@ -89,12 +89,16 @@ def spatial_predictors(phantom: Phantom) -> Iterator[Check]:
     moment = 25 / 3 / (1000 * math.prod(CLOSED_FORMS[name] for name in ("Volume[cc]", "Mean[Gy]"))) ** (2 / 3)
     yield Check.near("Dose moment η020", moment, _measured(phantom.dicom, "Box moment(020)"), 1e-5)
     if find_spec("zrad"):
-        # A mesh around 8 × 4 × 8 voxels cuts their edges and corners.
-        meshed_mm3 = (8 * 4 * 8 - (8 + 4 + 8) / 2 + 2 / 3) * 2.5**3
-        known = {"dosiomic(stat_mean)": 43.5, "radiomic(stat_mean)": 20, "radiomic(morph_volume)": meshed_mm3}
+        # A mesh around the brick's 8 × 4 × 6 voxels cuts their edges and corners.
+        meshed_mm3 = (8 * 4 * 6 - (8 + 4 + 6) / 2 + 2 / 3) * 2.5**3
+        known = {
+            "Box dosiomic(stat_mean)": 43.5,
+            "Box radiomic(stat_mean)": 20,
+            "Brick radiomic(morph_volume)": meshed_mm3,
+        }
         for name, expected in known.items():
-            found = _measured(phantom.dicom, f"Box {name} voxel(2.5) bin(2)")
-            yield Check.near(f"Box {name}", expected, found, 0.01)
+            found = _measured(phantom.dicom, f"{name} voxel(2.5) bin(2)")
+            yield Check.near(name, expected, found, 0.01)
 
 
 def learners(phantom: Phantom) -> Iterator[Check]:

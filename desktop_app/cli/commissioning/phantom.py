@@ -36,7 +36,7 @@ def write_phantom(folder: Path) -> Phantom:
     outlines = [
         np.array([[0, -5, at], [20, -5, at], [20, 5, at], [0, 5, at]], float) for at in range(-4, 16, 2)
     ]
-    files = [patient.structure_set([Roi("Box", outlines)]), patient.plan(20, 40)]
+    files = [patient.structure_set([Roi("Box", outlines), Roi("Brick", outlines[:7])]), patient.plan(20, 40)]
     files += [patient.dose(grid, 40 + 0.3 * x + 0.2 * y + 0.1 * z, bits=32)]
     # The CT's voxels fill the box exactly.
     files += patient.ct(Grid.regular(np.array([-38.75, -38.75, -28.75]), (2.5,) * 3, shape), 2 * (x + 1.25))

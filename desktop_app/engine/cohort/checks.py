@@ -16,6 +16,9 @@ FEW_VALUES = 10
 MOST_NAMED = 20
 LARGE_COHORT = 100
 """In a smaller one, an honest measurement may part the classes, or count upwards, by chance."""
+FAR, ABSURD = 15, 1e5
+"""How far a value lies beyond the middle 80% of a predictor's values, in widths of that span."""
+STRAY = "If it is a slip, or a code for a missing value, correct it in the table."
 
 
 def require_enough(cohort: Cohort, among: str = "", folds: int = FEWEST_PER_CLASS) -> None:
@@ -47,7 +50,7 @@ def check_cohort(cohort: Cohort, folds: int = FEWEST_PER_CLASS) -> list[Finding]
     """Raise for what makes training meaningless, and return the lesser caveats."""
     heads = cohort.heads()
     require_enough(cohort, folds=folds)
-    findings, incomplete, constant = [], [], []
+    findings, incomplete, constant, strays = [], [], [], []
     for predictor, values in zip(cohort.predictors, cohort.values.T, strict=True):
         known = ~np.isnan(values)
         distinct = np.unique(values[known])
@@ -55,6 +58,7 @@ def check_cohort(cohort: Cohort, folds: int = FEWEST_PER_CLASS) -> list[Finding]
             constant.append(predictor.name)
             continue
         _refuse_identifier(predictor, distinct, len(cohort))
+        strays += _strays(predictor, distinct)
         if cohort.continuous:
             _refuse_copy(predictor, values[known], cohort.outcomes[known], cohort.labels[0])
         elif cohort.task == "multi-class":
@@ -74,9 +78,23 @@ def check_cohort(cohort: Cohort, folds: int = FEWEST_PER_CLASS) -> list[Finding]
         cause = f"{len(incomplete):,} of them have missing values, which take the median."
         incomplete = [warning("Predictors", cause)]
     findings += incomplete
+    if strays:
+        cause = "That lies far from the other values, and may decide the fit."
+        findings.append(warning(listed(strays), cause, STRAY))
     if constant:
         findings.append(warning(listed(constant), "Every patient has the same value, so it adds nothing."))
     return findings
+
+
+def _strays(predictor: Predictor, distinct: Floats) -> list[str]:
+    if len(distinct) < FEW_VALUES or predictor.levels or predictor.log:
+        return []
+    low, high = distinct[[len(distinct) // 10, -1 - len(distinct) // 10]]
+    gap, value = max((low - distinct[0], distinct[0]), (distinct[-1] - high, distinct[-1]))
+    if gap > ABSURD * (high - low):
+        cause = f"It has a value of {value:g}, and most are from {low:g} to {high:g}."
+        raise InputError(predictor.name, cause, f"{STRAY} Otherwise take its logarithm.")
+    return [f"{predictor.name} = {value:g}"] * bool(gap > FAR * (high - low))
 
 
 def _refuse_identifier(predictor: Predictor, distinct: Floats, rows: int) -> None:

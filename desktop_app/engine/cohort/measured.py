@@ -63,4 +63,4 @@ def with_reasons(
     if reading.value is not None:
         return Reading(reading.value, found)
     worst_first = sorted(about_case, key=lambda finding: finding.severity is not Severity.ERROR)
-    return Reading(None, (*found, *worst_first, warning(structure, "It has no DVH.")))
+    return Reading(None, (*found, *worst_first) or (warning(structure, "It has no DVH."),))

@@ -25,6 +25,7 @@ class MapsPage(StructurePage):
     def __init__(self, jobs: JobRunner, cohort: CohortState) -> None:
         self.chart = ContrastChart()
         super().__init__(jobs, cohort, "Maps", self.chart)
+        self.table.content.number_format = ".3g"
         self.unfolding = narrow_combo("Sections", "Cut axially, or across a smooth centreline", UNFOLDINGS, 9)
         self.unfolding.currentIndexChanged.connect(self.refresh)
         self.add("", self.unfolding)

@@ -1,12 +1,13 @@
 """The docks, and their two saved layouts."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from enum import StrEnum
+from typing import cast
 from zlib import crc32
 
 from PySide6.QtCore import QByteArray, Qt, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QDockWidget, QLayout, QMainWindow, QStackedWidget, QTabBar, QTabWidget, QWidget
 
 from desktop_app.gui.widgets.dialogs import settings
 
@@ -41,7 +42,7 @@ SHARES = {
 class Workspace(QMainWindow):
     """One layout. Each is a window of its own, since Qt leaves stray tabs when one window swaps layouts."""
 
-    def __init__(self, layout: Layout, centre: QWidget, names: Collection[str]) -> None:
+    def __init__(self, layout: Layout, centre: QWidget) -> None:
         super().__init__()
         self._layout = layout
         self.setCentralWidget(centre)
@@ -50,35 +51,42 @@ class Workspace(QMainWindow):
         self.setTabPosition(RIGHT, QTabWidget.TabPosition.North)
         self.docks: dict[str, QDockWidget] = {}
         for area, placed in PLACES[layout].items():
-            for name in filter(names.__contains__, placed):
-                self.docks[name] = QDockWidget(name, self)
-                self.docks[name].setObjectName(name)
-                self.addDockWidget(area, self.docks[name])
+            for name in placed:
+                dock = self.docks[name] = QDockWidget(name, self)
+                dock.setObjectName(name)
+                self.addDockWidget(area, dock)
+                if area is not LEFT and name != placed[0]:
+                    self.tabifyDockWidget(self.docks[placed[0]], dock)
+        self._default = self.saveState()
         # A layout that was saved with other docks is not restored.
         self._version = crc32(" ".join(self.docks).encode()) // 2
         self._arranged = False
-        # Docks that are not yet tabs would add up to more than a small screen.
-        self.reset()
 
     def showEvent(self, event: QShowEvent) -> None:
         if not self._arranged:
             self._arranged, saved = True, settings().value(f"layout/{self._layout}")
             if not (isinstance(saved, QByteArray) and self.restoreState(saved, self._version)):
-                self.reset()
+                self._size()
+            self._drop_stray_tabs()
 
     def save(self) -> None:
         if self._arranged:
             settings().setValue(f"layout/{self._layout}", self.saveState(self._version))
 
     def reset(self) -> None:
+        self.restoreState(self._default)
+        self._size()
+        self._drop_stray_tabs()
+
+    def _drop_stray_tabs(self) -> None:
+        """Qt leaves tab bars behind when it rearranges docks. Those in use get their room back."""
+        for bar in self.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            bar.resize(0, 0)
+        cast(QLayout, self.layout()).invalidate()
+
+    def _size(self) -> None:
         for area, names in PLACES[self._layout].items():
-            docks = [self.docks[name] for name in names if name in self.docks]
-            for dock in docks:
-                dock.setFloating(False)
-                self.addDockWidget(area, dock)
-                dock.show()
-            for dock in docks[1:] if area is not LEFT else ():
-                self.tabifyDockWidget(docks[0], dock)
+            docks = [self.docks[name] for name in names]
             docks[0].raise_()
             whole, direction = self.window().width(), Qt.Orientation.Horizontal
             if area is BELOW:
@@ -92,7 +100,7 @@ class Docks(QStackedWidget):
     def __init__(self, centres: Mapping[Layout, QWidget], panels: Mapping[str, QWidget]) -> None:
         super().__init__()
         self._panels = panels
-        self._spaces = {layout: Workspace(layout, centre, panels) for layout, centre in centres.items()}
+        self._spaces = {layout: Workspace(layout, centre) for layout, centre in centres.items()}
         for layout, space in self._spaces.items():
             self.addWidget(space)
             self.switch(layout)

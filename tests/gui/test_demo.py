@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QDialog, QMessageBox, QTableWidgetItem, QWizard
+from PySide6.QtWidgets import QDialog, QMessageBox, QTabBar, QTableWidgetItem, QWizard
 
 from desktop_app.engine.advice.pathway import read_pathway
 from desktop_app.engine.study.model_file import load_model
@@ -168,8 +168,15 @@ def test_the_therapy_that_helps_most_is_advised(demo, settle, report, tmp_path):
     ]
 
 
-def test_every_layout_fits_a_small_screen(demo, settle):
+def test_every_layout_fits_a_small_screen(demo, settle, qtbot):
     for layout in ("Cohort", "Patient"):
         demo.commands[layout].trigger()
-        settle()
-        assert demo.width() <= 1366 and demo.height() <= 730
+        for _ in ("as first shown", "after a reset"):
+            settle()
+            qtbot.wait(300)
+            space = demo.docks.currentWidget()
+            bars = [bar for bar in space.findChildren(QTabBar) if bar.parent() is space]
+            assert sum(bar.isVisible() and bar.geometry().intersects(space.rect()) for bar in bars) == 2
+            assert demo.width() <= 1366 and demo.height() <= 730
+            assert space.docks["Prediction" if layout == "Patient" else "Model"].width() > 340
+            command(demo, "Reset layout")

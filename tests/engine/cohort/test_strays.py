@@ -10,7 +10,7 @@ def said(folder, first):
     columns = synthetic_columns(60, 2)
     columns["x0"] = np.array([first, *np.linspace(40, 80, 59)])
     findings = train_from_files(recipe_for(folder, columns)).model.findings
-    return [each.subject for each in findings if "far from" in each.cause]
+    return [each.subject.strip("'") for each in findings if "far from" in each.cause]
 
 
 def test_a_code_for_a_missing_value_is_pointed_out(tmp_path):

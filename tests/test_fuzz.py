@@ -158,7 +158,7 @@ def faults(rounds):
                 faulthandler.dump_traceback_later(SECONDS, exit=True)
                 try:
                     attempt(random.Random(seed))
-                except InputError:
+                except (InputError, OSError):  # Both reach the user as a finding.
                     pass
                 except Exception:  # noqa: BLE001
                     yield f"{reader.__name__}, seed {seed}: {traceback.format_exc(-2)}"

@@ -13,6 +13,7 @@ from desktop_app.engine.workflows.demo.patients import true_risk
 from desktop_app.engine.workflows.demo.study import prepare_demo
 from tests.commands import printed, run
 from tests.gui.cases import command, form, records
+from tests.gui.wizard import Driver
 
 
 @pytest.fixture
@@ -180,3 +181,14 @@ def test_every_layout_fits_a_small_screen(demo, settle, qtbot):
             assert demo.width() <= 1366 and demo.height() <= 730
             assert space.docks["Prediction" if layout == "Patient" else "Model"].width() > 340
             command(demo, "Reset layout")
+
+
+def test_a_model_with_other_predictors_replaces_the_librarys_on_show(demo, settle, qtbot):
+    command(demo, "Train again from its recipe…")
+    driver = Driver(qtbot, demo)
+    driver.add_columns("diabetes")
+    model = driver.model()
+    driver.finish()
+    assert demo.state.prediction.result.value.model is model and len(model.inputs) == 4
+    assert demo.prediction.answer.risk.text().endswith("%")
+    assert {row["Driver"] for row in records(demo.prediction.answer.drivers)} == set(model.inputs)

@@ -27,6 +27,7 @@ VALUES, PREDICTION, BREAKING, WHAT_IF = "patient values", "prediction", "breakin
 
 @dataclass(frozen=True, eq=False)
 class Result:
+    model: "Model"
     prediction: "Prediction"
     final: bool
     """False while more record worlds are being refitted."""
@@ -151,7 +152,7 @@ class PredictionState:
             if blank := self._unanswered(forecaster.model, prediction):
                 self.result.set(f"Fill in {listed(blank)} to see the result.")
                 return
-            self.result.set(Result(prediction, not (previews and prediction.forecast)))
+            self.result.set(Result(forecaster.model, prediction, not (previews and prediction.forecast)))
             if prediction.forecast and previews:
                 self._refine(forecaster, patient, previews[1:])
             elif prediction.forecast:

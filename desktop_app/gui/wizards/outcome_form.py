@@ -71,7 +71,7 @@ class VisitTable(QTableWidget):
         self.setAccessibleName("Visits")
         self.setTabKeyNavigation(False)
         self.setVerticalHeaderLabels(names)
-        self.setHorizontalHeaderLabels(["Type the visit's time beside each column of grades"])
+        self.setHorizontalHeaderLabels(["Type each visit's time"])
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         for row, time in enumerate(visits.values()):
             self.setItem(row, 0, QTableWidgetItem(f"{time:.15g}"))

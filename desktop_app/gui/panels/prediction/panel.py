@@ -76,6 +76,9 @@ class PredictionPanel(Hinted):
     def _show_result(self, result: Result | str) -> None:
         model = self._state.modelling.model.value
         shown = None if isinstance(result, str) else result
+        if shown and shown.model is not model:
+            # Another watcher heard of the new model first. This result is about to be cleared.
+            return
         forecast = shown.prediction.forecast if shown else None
         for widget in (self.answer, self.what_if):
             widget.setVisible(forecast is not None)

@@ -32,7 +32,7 @@ def require(holds: object, what: str) -> None:
 
 def check_results(home: Path) -> None:
     require("radiomic" in (home / "self-test.txt").read_text(encoding="utf-8"), "radiomics was tested")
-    require(list(home.glob("demo/*.pdf")), "the demo wrote its reports")
+    require((home / "demo/synthetic_predictions.csv").exists(), "the demo wrote its reports")
 
 
 def check_linux(home: Path) -> None:

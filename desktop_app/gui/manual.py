@@ -62,7 +62,7 @@ class Manual(QDialog):
         self.setWindowTitle("Isodrift manual")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         first = Path(str(files("isodrift_manual") / FIRST))
-        linked = re.findall(r"^\| \[.*?\]\((.*?\.md)\)", first.read_text(encoding="utf-8"), re.M)
+        linked = re.findall(r"^- \[.*?\]\((.*?\.md)\)", first.read_text(encoding="utf-8"), re.M)
         self._paths = [first, *map(first.with_name, linked)]
         self.contents, self.page = QListWidget(), Page()
         self.contents.addItems(

@@ -51,7 +51,7 @@ def jobs(window, folder):
         yield "Finish", own.button(QWizard.WizardButton.FinishButton).click
 
     def with_dose(page):
-        page.add_all.click()
+        page.suggest.click()
         page.structure.setCurrentText("Rectum")
         page.add_metric.click()
 
@@ -68,7 +68,7 @@ def jobs(window, folder):
     yield "Opening the wizard on it", window.commands["Train model…"].trigger
     for _ in range(2):
         yield "Next", wizard().button(QWizard.WizardButton.NextButton).click
-    yield "Adding every column", wizard().predictors.add_all.click
+    yield "Adding every column", wizard().predictors.suggest.click
     yield "Cancel", wizard().reject
 
 

@@ -38,8 +38,15 @@ class JobRow(QWidget):
         row.addWidget(self.cancel)
         self._timer = QTimer(self, interval=REFRESH_MS)
         self._timer.timeout.connect(self._refresh)
-        jobs.changed.connect(self._refresh)
+        jobs.changed.connect(self._follow)
         self.hide()
+
+    def _follow(self) -> None:
+        """A job that ends within one refresh never shows, so nothing flickers."""
+        if not self.isHidden():
+            self._refresh()
+        elif not self._timer.isActive():
+            self._timer.start()
 
     def _job(self) -> Job | None:
         if self._key:

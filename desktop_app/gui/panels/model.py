@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from desktop_app.report.model_figures import Figures
 
 NO_MODEL = "No model yet. Open an outcomes table and choose Train model, or open a saved model."
+DRAWING = "Drawing the results"
 SAVE_MODEL = "Save model (it holds the cohort's values, with no identifiers or dates)"
 
 
@@ -82,8 +83,8 @@ class ModelView(Hinted):
     def show_model(self, model: "Model | None", findings: Sequence[Finding] | None = None) -> None:
         self._jobs.drop(self._key)
         self._model = model
-        self.show_hint(self._empty if model is None else "Drawing the results…")
         if model is None:
+            self.show_hint(self._empty)
             return
         from desktop_app.engine.workflows.model_caveats import flag_finding
 
@@ -109,6 +110,7 @@ class ModelView(Hinted):
 
     def _work_out(self) -> None:
         model, label = self._model, self.label.currentIndex()
+        self.show_hint(f"{DRAWING}…")
 
         def work(progress: Progress) -> "Figures":
             from desktop_app.report.model_figures import model_figures
@@ -116,30 +118,36 @@ class ModelView(Hinted):
             assert model
             return model_figures(model, label, progress)
 
-        self._jobs.submit(
-            self._key, "Drawing the results", work, self._draw, lambda found: self.show_hint(str(found))
-        )
+        self._jobs.submit(self._key, DRAWING, work, self._draw, self._failed)
 
-    def _draw(self, figures: "Figures") -> None:
+    def _draw(self, figures: "Figures", place: int = 0) -> None:
+        """A tab at a time, since together they would hold up the window."""
+        from desktop_app.gui.panels.drift_check import DriftTab
+        from desktop_app.gui.panels.model_tabs import TABS
         from desktop_app.report.wording import model_words, title
 
-        if not self.tabs:
-            self._add_tabs()
+        kinds: list[type[Tab]] = [*TABS, DriftTab]
+        if place < len(kinds):
+            tab = self.tabs.get(kinds[place].title) or self._add_tab(kinds[place])
+            self.book.setTabVisible(place, tab.draw(figures))
+            self._jobs.submit(
+                self._key, DRAWING, lambda _: figures, partial(self._draw, place=place + 1), self._failed
+            )
+            return
         self.title.setText(title(figures.model))
         self.summary.setText(f"{model_words(figures.model)} Method: {figures.model.validation.method}.")
-        for tab in self.tabs.values():
-            self.book.setTabVisible(self.book.indexOf(tab), tab.draw(figures))
         self.show_content()
 
-    def _add_tabs(self) -> None:
-        from desktop_app.gui.panels.drift_check import DriftTab
-        from desktop_app.gui.panels.model_tabs import TABS, ThresholdTab
+    def _add_tab(self, kind: "type[Tab]") -> "Tab":
+        from desktop_app.gui.panels.model_tabs import ThresholdTab
 
-        kinds: list[type[Tab]] = [*TABS, DriftTab]
-        for place, kind in enumerate(kinds):
-            tab = self.tabs[kind.title] = kind(self._jobs)
-            self.book.insertTab(place, tab, kind.title)
-            if isinstance(tab, ThresholdTab) and self._retrains:
-                tab.use.show()
-                tab.chosen.connect(self.threshold_chosen)
+        self.book.insertTab(len(self.tabs), tab := kind(self._jobs), kind.title)
         self.book.setCurrentIndex(0)
+        self.tabs[kind.title] = tab
+        if isinstance(tab, ThresholdTab) and self._retrains:
+            tab.use.show()
+            tab.chosen.connect(self.threshold_chosen)
+        return tab
+
+    def _failed(self, finding: Finding) -> None:
+        self.show_hint(str(finding))

@@ -1,6 +1,7 @@
 """The one runner of slow work. A new request supersedes the old one, whose result is dropped."""
 
 import sys
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -8,7 +9,7 @@ from pathlib import Path
 from threading import Event
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, QThreadPool, Signal, Slot
+from PySide6.QtCore import QObject, Qt, QThreadPool, QTimer, Signal, Slot
 
 from desktop_app.engine.crash import explain
 from desktop_app.engine.errors import Cancelled
@@ -20,8 +21,11 @@ T = TypeVar("T")
 THREADS = 6
 """More than the cores, so that a quick job need not wait for a long one."""
 STACK_BYTES = 16 * 2**20
-SWITCH_SECONDS = 0.0003
-"""How long the window waits for the GIL while a job runs. One repaint asks for it hundreds of times."""
+SWITCH_SECONDS = 0.00002
+"""How long the window waits for the GIL while a job runs. One repaint asks for it hundreds of times.
+
+It must be shorter than the gaps between a job's numpy calls, each of which starts the wait again.
+"""
 
 
 @dataclass(eq=False)
@@ -53,7 +57,10 @@ class JobRunner(QObject):
         self.running: dict[str, Job] = {}
         self._findings = findings
         self._pool = QThreadPool(self, maxThreadCount=THREADS, stackSize=STACK_BYTES)
-        self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._waiting: deque[tuple[Job, object, Finding | None]] = deque()
+        self._turn = QTimer(self, singleShot=True, interval=0)
+        self._turn.timeout.connect(self._deliver)
+        self._ended.connect(self._queue, Qt.ConnectionType.QueuedConnection)
 
     def submit(
         self,
@@ -108,7 +115,15 @@ class JobRunner(QObject):
             self._ended.emit(job, None, explain(problem))
 
     @Slot(object, object, object)
-    def _deliver(self, job: Job, result: object, finding: Finding | None) -> None:
+    def _queue(self, job: Job, result: object, finding: Finding | None) -> None:
+        self._waiting.append((job, result, finding))
+        self._turn.start()
+
+    def _deliver(self) -> None:
+        """One result in each turn of the event loop, so that input is heard between them."""
+        job, result, finding = self._waiting.popleft()
+        if self._waiting:
+            self._turn.start()
         if self.running.get(job.key) is not job:
             return
         del self.running[job.key]

@@ -60,7 +60,7 @@ class Page(QWizardPage):
     def __init__(self, state: State, draft: Draft, title: str, guidance: str) -> None:
         super().__init__()
         self.state, self.draft = state, draft
-        self._checked = False
+        self._checked = self._held = False
         self.setTitle(title)
         content = QWidget()
         self.body = QVBoxLayout(content)
@@ -79,8 +79,10 @@ class Page(QWizardPage):
 
     def _hold(self) -> None:
         """Answers cannot change under a job that is using them."""
-        self._content.setEnabled(JOB not in self.state.jobs.running)
-        self.completeChanged.emit()
+        if self._held == self.isComplete():
+            self._held = not self._held
+            self._content.setDisabled(self._held)
+            self.completeChanged.emit()
 
     def isComplete(self) -> bool:
         return JOB not in self.state.jobs.running

@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Iterable
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QListWidget, QWidget
 
 from desktop_app.engine.cohort import numbers
 from desktop_app.engine.cohort.column import Column
@@ -43,7 +44,7 @@ class ColumnChoice(QComboBox):
         self.choose(chosen)
 
     def choose(self, name: str | None) -> None:
-        keys = [key(each or "") for each in self._names]
+        keys = [key(each or "") for each in self._names] if name else []
         if name and key(name) not in keys:
             self._names.append(name)
             self.addItem(name)
@@ -124,12 +125,24 @@ class Ticks(QListWidget):
         self.offer(names, ticked)
 
     def offer(self, names: Iterable[str], ticked: Collection[str]) -> None:
-        keys = set(map(key, ticked))
+        keys, names = set(map(key, ticked)), list(names)
         self.clear()
-        for name in names:
-            item = QListWidgetItem(name)
-            item.setCheckState(Qt.CheckState.Checked if key(name) in keys else Qt.CheckState.Unchecked)
-            self.addItem(item)
+        self.addItems(names)
+        for row, name in enumerate(names if keys else ()):
+            if key(name) in keys:
+                self.tick(row)
+        if self.isVisible():
+            self._draw_boxes()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._draw_boxes()
+        super().showEvent(event)
+
+    def _draw_boxes(self) -> None:
+        """An item has a box once its state is set. That is slow for a wide table, so it waits."""
+        with QSignalBlocker(self):
+            for item in map(self.item, range(self.count())):
+                item.setCheckState(item.checkState())
 
     def tick(self, row: int) -> None:
         self.item(row).setCheckState(Qt.CheckState.Checked)

@@ -15,7 +15,7 @@ from desktop_app.engine.learning.scorers import with_constant
 from desktop_app.engine.learning.wiring import wire
 from desktop_app.engine.spatial.wall import unfold
 from desktop_app.engine.workflows.dvh import load_case
-from tests.maps import CELLS, map_columns
+from tests.maps import CELLS, HISTOGRAM, map_columns
 from tests.monitoring import table_of, trained_on
 
 
@@ -69,6 +69,18 @@ def networks():
                 f"{combine}{', shuffled' * shuffled}: AUC {found.main:.2f}, histogram alone "
                 f"{found.predictor_sets[0].estimate:.2f}, all in {perf_counter() - start:.0f} s"
             )
+    alone = [
+        trained_on(
+            table_of(map_columns(330, seed)),
+            predictors=list(HISTOGRAM),
+            learner={"kind": "ensemble", "members": 32},
+        ).validation.main.value
+        for seed in range(20)
+    ]
+    print(
+        f"The histogram alone, over 20 cohorts: AUC {np.mean(alone):.2f}, "
+        f"from {min(alone):.2f} to {max(alone):.2f}"
+    )
 
 
 if __name__ == "__main__":

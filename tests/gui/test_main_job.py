@@ -53,8 +53,8 @@ def test_from_dicom_and_a_table_to_a_prediction(window, settle, choose, qtbot, p
     command(window, "Open DICOM…")
     choose(phantom.dicom)
     settle()
-    (row,) = records(window.case_panels.dvh.table)
-    assert row["Mean[Gy]"] == pytest.approx(43.5, abs=0.01)
+    means = [row["Mean[Gy]"] for row in records(window.case_panels.dvh.table)]
+    assert means == pytest.approx([43.5, 43.2], abs=0.01)
     command(window, "Open table…")
     choose(phantom.table)
     settle()

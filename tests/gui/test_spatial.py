@@ -48,6 +48,8 @@ def test_moments_are_chosen_compared_and_computed_for_the_patient_on_show(window
     driver.click(page.add_spatial)
     page.findChild(SpatialForm).accept()
     settle()
+    assert len(page.chosen.rows) == 1 + 13
+    page.chosen.replace(row for row in page.chosen.rows if row.name in ("Box Mean[Gy]", MOMENT))
     model = driver.model()
     place = [each.name for each in model.cohort.predictors].index(MOMENT)
     expected = sorted(moment(mean_gy(number)) for number in range(COUNT))
@@ -57,6 +59,22 @@ def test_moments_are_chosen_compared_and_computed_for_the_patient_on_show(window
     window.state.patient.select_patient("0003")
     settle()
     assert window.prediction.answer.risk.text().endswith("%") and not window.findChildren(QMessageBox)
+
+
+def test_the_mean_maps_of_two_outcomes_differ_as_their_doses_do(window, settle, study):
+    window.open(study)
+    settle()
+    window.cohort.state.ask(column="event")
+    window.cohort.centre.tabs.setCurrentWidget(page := window.cohort.centre.pages["Maps"])
+    settle()
+    raised, events = (
+        np.arange(COUNT) % 20,
+        np.loadtxt(study.with_name("table.csv"), delimiter=",", skiprows=1)[:, 2],
+    )
+    expected = raised[events == 1].mean() - raised[events == 0].mean()
+    rows = records(page.table)
+    assert [row["Difference (Gy)"] for row in rows] == pytest.approx([expected] * 21**2, abs=0.01)
+    assert max(row["p"] for row in rows) < 0.01
 
 
 def test_a_study_keeps_them_until_the_patient_changes(study, tmp_path):

@@ -100,6 +100,9 @@ def test_the_cohort_tabs_follow_the_filter_and_a_double_click_opens_the_patient(
     for name, page in centre.pages.items():
         centre.tabs.setCurrentWidget(page)
         settle()
+        if name == "Maps":
+            assert "the maps of 5 patients" in page.frame.hint.text()
+            continue
         assert name in ("Table", "Matching", "Missing") or page.frame.currentWidget() is page.frame.content, (
             name
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -51,5 +52,5 @@ class Moments:
     def eta(self, order: str) -> float:
         """μ_pqr / μ_000^((p + q + r) / 3 + 1). NaN where the dose is unknown or none."""
         powers, total = list(map(int, order)), float(self.masses.sum())
-        terms = np.prod([axis**power for axis, power in zip(self.offsets_mm, powers, strict=True)], axis=0)
+        terms = reduce(np.multiply, [self.offsets_mm[axis] for axis in np.repeat(range(3), powers)])
         return float(self.masses @ terms) / total ** (sum(powers) / 3 + 1) if total > 0 else np.nan

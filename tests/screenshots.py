@@ -1,5 +1,6 @@
 """Draws the manual's pictures from the synthetic demo, in the real window."""
 
+import os
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -41,6 +42,7 @@ def draw(window):
 
 if __name__ == "__main__":
     with TemporaryDirectory() as folder:
+        os.environ.update(XDG_CACHE_HOME=folder, XDG_DATA_HOME=folder)
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
         application()
         draw(main := MainWindow())

@@ -64,7 +64,7 @@ class MainWindow(QMainWindow):
         state.jobs.saved.connect(lambda path: self.statusBar().showMessage(f"Saved {path}", 8000))
         state.modelling.model.watch(self.model_view.show_model)
         state.modelling.model.watch(lambda model: self._needing_model.setEnabled(bool(model)))
-        self.models.trained.connect(self.commands["Patient"].trigger)
+        self.models.trained.connect(partial(self._reveal, "Prediction"))
         self.cohort.patient_opened.connect(self.commands["Patient"].trigger)
         self.study.imports.patient_opened.connect(self.commands["Patient"].trigger)
         self.commands["Patient"].trigger()
@@ -159,6 +159,8 @@ class MainWindow(QMainWindow):
             self.state.open(others)
             cohort = all(path.suffix.lower() in (STUDY_SUFFIX, *TABLE_SUFFIXES) for path in others)
             self.commands[Layout.COHORT if cohort else Layout.PATIENT].trigger()
+            if any(path.suffix.lower() == MODEL_SUFFIX for path in others):
+                self._reveal("Prediction")
         if recipes:
             self.models.open_recipe(recipes[0])
 

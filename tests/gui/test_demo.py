@@ -184,11 +184,12 @@ def test_every_layout_fits_a_small_screen(demo, settle, qtbot):
 
 
 def test_a_model_with_other_predictors_replaces_the_librarys_on_show(demo, settle, qtbot):
+    demo.docks.reveal("Published models")
     command(demo, "Train again from its recipe…")
     driver = Driver(qtbot, demo)
     driver.add_columns("diabetes")
     model = driver.model()
     driver.finish()
     assert demo.state.prediction.result.value.model is model and len(model.inputs) == 4
-    assert demo.prediction.answer.risk.text().endswith("%")
+    assert demo.prediction.answer.risk.text().endswith("%") and not demo.prediction.visibleRegion().isEmpty()
     assert {row["Driver"] for row in records(demo.prediction.answer.drivers)} == set(model.inputs)

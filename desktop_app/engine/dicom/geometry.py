@@ -70,11 +70,6 @@ class Grid:
         along = [_extended(index[..., i], np.arange(len(at)), at) for i, at in enumerate(self.nodes_mm)]
         return self.origin_mm + np.stack(along, axis=-1) @ self.axes
 
-    def to_voxel(self, points_mm: ArrayLike) -> np.ndarray:
-        along = self.along_axes(points_mm)
-        index = [_extended(along[..., i], at, np.arange(len(at))) for i, at in enumerate(self.nodes_mm)]
-        return np.stack(index, axis=-1)
-
     def frame_centres_mm(self, frame: int) -> np.ndarray:
         """(rows, columns, 3): the voxel centres of one frame."""
         frames, rows, columns = self.nodes_mm

@@ -30,7 +30,6 @@ class Joined:
     structures: Sequence[str]
     matching: Matching | None
     """None without a table, its id column or any case."""
-    has_cases: bool
     synthetic: bool
     reasons: Mapping[tuple[int, str], str] = field(default_factory=dict)
     """By row and dose metric, why it has no value."""
@@ -111,6 +110,4 @@ def join(
     table = described.table
     synthetic = table.synthetic or (synthetic and (matching.matched > 0 if matching else table.name == CASES))
     ids, structures = table.ids(id_column), source.structures()
-    return Joined(
-        table, described.variables, id_column, ids, source, structures, matching, bool(patients), synthetic
-    )
+    return Joined(table, described.variables, id_column, ids, source, structures, matching, synthetic)

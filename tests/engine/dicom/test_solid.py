@@ -60,5 +60,4 @@ def test_voxels_and_points(degrees, shares):
     voxel = np.array(shares) * [3, 1, 2]
     point = grid.to_patient(voxel)
     assert grid.to_patient([2, 1, 0]) == pytest.approx(centres(grid)[2, 1, 0])
-    assert grid.to_voxel(point) == pytest.approx(voxel, abs=1e-9)
     assert Volume(grid, ramp(centres(grid)).astype(np.float32)).sample(point) == pytest.approx(ramp(point))

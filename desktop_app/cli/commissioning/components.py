@@ -13,6 +13,7 @@ from desktop_app.cli.commissioning.phantom import CLOSED_FORMS, DOSE, ROWS, Phan
 from desktop_app.engine.cohort.table_file import read_table
 from desktop_app.engine.dicom.catalogue import scan
 from desktop_app.engine.dicom.choices import AS_FILED, LabelMap
+from desktop_app.engine.errors import InputError
 from desktop_app.engine.processes import Processes
 from desktop_app.engine.progress import SILENT
 from desktop_app.engine.study.recipe import make_recipe
@@ -46,24 +47,31 @@ def workers(phantom: Phantom) -> Iterator[Check]:
     yield Check.near("Mean dose from a worker process", CLOSED_FORMS["Mean[Gy]"], found, 0.01)
 
 
-def compressed_images(phantom: Phantom) -> Iterator[Check]:
+def compress(path: Path, syntax: str) -> None:
+    """Write an image again, in the transfer syntax that GDCM names so."""
     import gdcm
 
+    reader, change, writer = gdcm.ImageReader(), gdcm.ImageChangeTransferSyntax(), gdcm.ImageWriter()
+    reader.SetFileName(str(path))
+    change.SetTransferSyntax(gdcm.TransferSyntax(getattr(gdcm.TransferSyntax, syntax)))
+    if reader.Read():
+        change.SetInput(reader.GetImage())
+        if change.Change():
+            writer.SetFileName(str(path))
+            writer.SetFile(reader.GetFile())
+            writer.SetImage(change.GetOutput())
+            if writer.Write():
+                return
+    raise InputError(path.name, f"It could not be compressed as {syntax}.")
+
+
+def compressed_images(phantom: Phantom) -> Iterator[Check]:
     from desktop_app.engine.dicom.image import load_image
 
     for name, syntax in COMPRESSIONS.items():
         folder = copytree(phantom.dicom, phantom.dicom.with_name(syntax))
-        for path in map(str, folder.glob("CT*")):
-            reader, change, writer = gdcm.ImageReader(), gdcm.ImageChangeTransferSyntax(), gdcm.ImageWriter()
-            reader.SetFileName(path)
-            change.SetTransferSyntax(gdcm.TransferSyntax(getattr(gdcm.TransferSyntax, syntax)))
-            assert reader.Read()
-            change.SetInput(reader.GetImage())
-            assert change.Change()
-            writer.SetFileName(path)
-            writer.SetFile(reader.GetFile())
-            writer.SetImage(change.GetOutput())
-            assert writer.Write()
+        for path in folder.glob("CT*"):
+            compress(path, syntax)
         found = load_image(scan([folder]).cases[0]).sample(np.array([[10.0, 0, 0]])).item()
         yield Check.near(f"HU of a CT compressed as {name}", 20, found, 0.01)
 

@@ -10,6 +10,7 @@ from desktop_app.engine.cohort.cohort import Cohort
 from desktop_app.engine.drift.sigma import Box
 from desktop_app.engine.drift.worlds import Block, Places
 from desktop_app.engine.learning.fitting import Fit
+from desktop_app.engine.learning.learners.base import BaseLearner
 from desktop_app.engine.learning.scorers import Floats, Scorer, join
 from desktop_app.engine.progress import Progress
 
@@ -20,7 +21,7 @@ class Solutions(Protocol):
 
 
 class Refitter:
-    sample = 300
+    sample = BaseLearner.worlds
     """How many worlds are solved whatever the patient."""
     block = 4
     """How many worlds make one piece of work. A power of two."""

@@ -4,6 +4,7 @@ A name is a structure, a measure with its argument, and any options: `Rectum map
 """
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cache, lru_cache
@@ -11,6 +12,7 @@ from importlib.resources import files
 
 from desktop_app.engine.dosimetry.metrics import Metric, split_predictor
 from desktop_app.engine.dosimetry.radiobiology import Basis, Scale
+from desktop_app.engine.errors import InputError
 
 SIDE = 21
 """A map's rows, and its columns."""
@@ -137,6 +139,11 @@ def split_spatial(name: str) -> tuple[str, Spatial] | None:
 def split_computed(name: str) -> tuple[str, Metric | Spatial] | None:
     """Of any predictor that is computed from DICOM."""
     return split_spatial(name) or split_predictor(name)
+
+
+def require_computed(names: Iterable[str]) -> None:
+    if odd := [name for name in names if not split_computed(name)]:
+        raise InputError(odd[0], "This is not a structure and a metric.", "Write it like Rectum V65Gy[%].")
 
 
 def is_spatial(name: str) -> bool:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from desktop_app.engine.cohort.outcome import Outcome
 from desktop_app.engine.errors import InputError
-from desktop_app.engine.spatial.names import split_computed
+from desktop_app.engine.spatial.names import require_computed
 from desktop_app.engine.spelling import key
 from desktop_app.engine.study.recipe import Recipe, make_recipe
 from desktop_app.engine.workflows.therapy import Therapies, learn_therapies
@@ -58,10 +58,7 @@ class TherapyPage(Page):
         doses = list(filter(None, map(str.strip, self.doses.text().split(";"))))
         if therapy is None:
             raise InputError("Therapy given", "Choose the column that says which therapy each patient had.")
-        if odd := [name for name in doses if not split_computed(name)]:
-            raise InputError(
-                odd[0], "This is not a structure and a metric.", "Write it like Rectum V65Gy[%]."
-            )
+        require_computed(doses)
         if not (names := [*self.predictors.ticked, *doses]):
             raise InputError("Predictors", "Tick at least one.")
         draft.given.update(predictors=names, learner=[{"kind": self.learner.value}])

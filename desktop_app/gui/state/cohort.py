@@ -118,16 +118,8 @@ class CohortState:
     def _follow_model(self, model: "Model | None") -> None:
         if model:
             self.query.set(self.model_query(self.query.value))
-            self.doses.set(
-                tuple(
-                    dict.fromkeys(
-                        (
-                            *self.doses.value,
-                            *[name for name in model.inputs if split_computed(name)][:MOST_SHOWN_DOSES],
-                        )
-                    )
-                )
-            )
+            own = [name for name in model.inputs if split_computed(name)][:MOST_SHOWN_DOSES]
+            self.doses.set(tuple(dict.fromkeys((*self.doses.value, *own))))
             self._join()
 
     def _forget(self, status: str) -> None:

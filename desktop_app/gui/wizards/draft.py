@@ -60,7 +60,7 @@ class Page(QWizardPage):
     def __init__(self, state: State, draft: Draft, title: str, guidance: str) -> None:
         super().__init__()
         self.state, self.draft = state, draft
-        self._checked = self._held = False
+        self._checked = False
         self.setTitle(title)
         content = QWidget()
         self.body = QVBoxLayout(content)
@@ -79,9 +79,9 @@ class Page(QWizardPage):
 
     def _hold(self) -> None:
         """Answers cannot change under a job that is using them."""
-        if self._held == self.isComplete():
-            self._held = not self._held
-            self._content.setDisabled(self._held)
+        free = JOB not in self.state.jobs.running
+        if free != self._content.isEnabled():
+            self._content.setEnabled(free)
             self.completeChanged.emit()
 
     def isComplete(self) -> bool:

@@ -1,10 +1,10 @@
 from dataclasses import replace
 
-import gdcm
 import numpy as np
 import pytest
 from pydicom import dcmread, uid
 
+from desktop_app.cli.commissioning.components import compress
 from desktop_app.engine.dicom.geometry import AXIAL, Grid
 from desktop_app.engine.dicom.image import load_image
 from desktop_app.engine.dicom.write import item, save
@@ -44,16 +44,8 @@ def test_a_slice_that_is_shifted_in_its_plane(tmp_path):
 def test_compressed_pixels(tmp_path, syntax):
     smooth = np.sort(HU.ravel()).reshape(HU.shape) + 1000
     for path in save(tmp_path, PATIENT.ct(GRID, smooth)):
-        reader, change, writer = gdcm.ImageReader(), gdcm.ImageChangeTransferSyntax(), gdcm.ImageWriter()
-        reader.SetFileName(str(path))
-        assert reader.Read()
-        change.SetTransferSyntax(gdcm.TransferSyntax(getattr(gdcm.TransferSyntax, syntax)))
-        change.SetInput(reader.GetImage())
-        assert change.Change()
-        writer.SetFileName(str(path))
-        writer.SetFile(reader.GetFile())
-        writer.SetImage(change.GetOutput())
-        assert writer.Write() and dcmread(path).file_meta.TransferSyntaxUID.is_compressed
+        compress(path, syntax)
+        assert dcmread(path).file_meta.TransferSyntaxUID.is_compressed
     assert_placed(load_image(only_case(tmp_path)), values=smooth)
 
 

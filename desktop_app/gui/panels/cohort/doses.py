@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPlainTextEdit, QWidget
 
 from desktop_app.engine.dosimetry.metrics import default_metrics
-from desktop_app.engine.errors import InputError
-from desktop_app.engine.spatial.names import split_computed
+from desktop_app.engine.spatial.names import require_computed
 from desktop_app.gui.panels.cohort.pickers import NameBox
 from desktop_app.gui.panels.dvh.controls import EXAMPLES
 from desktop_app.gui.state.cohort import CohortState
@@ -41,9 +40,5 @@ class DosesForm(Form):
 
     def _entered(self) -> tuple[str, ...]:
         names = tuple(filter(None, map(str.strip, self.text.toPlainText().splitlines())))
-        for name in names:
-            if not split_computed(name):
-                raise InputError(
-                    name, "This is not a structure and a metric.", "Write it like Rectum V65Gy[%]."
-                )
+        require_computed(names)
         return names

@@ -75,9 +75,8 @@ class StructurePage(PickingPage):
         self.structure.offer(joined.structures, self.structure.property("picked") or "", *measured)
         if not joined.structures:
             raise InputError(self.name, "There are no cases with structures.", NO_CASES)
-        return self.structure.name, Basis(
-            Scale.EQD2, self.alpha_beta.value()
-        ) if self.scale.currentIndex() else None
+        basis = Basis(Scale.EQD2, self.alpha_beta.value()) if self.scale.currentIndex() else None
+        return self.structure.name, basis
 
 
 class DvhPage(StructurePage):

@@ -37,9 +37,8 @@ class ValuesForm(QScrollArea):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(2)
         predictors = {each.name: each for each in model.cohort.predictors} if model else {}
-        for row, name in enumerate(
-            [name for name in model.inputs if not map_of(name)][:MOST_FIELDS] if model else ()
-        ):
+        names = [name for name in model.inputs if not map_of(name)] if model else []
+        for row, name in enumerate(names[:MOST_FIELDS]):
             predictor, typed = predictors.get(name), partial(self._type, name)
             field: QLineEdit | QComboBox
             if predictor and (choices := predictor.choices()):
